@@ -1,0 +1,96 @@
+package gitcore
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ConfigEntry is one setting. Key is in Git's canonical form: section and name
+// in lower case.
+type ConfigEntry struct {
+	Key, Value string
+	File       string // where it is set, if in a file
+}
+
+// Config lists settings in the order that Git reads them, so the last one wins.
+type Config []ConfigEntry
+
+// Get returns the value in force for a canonical key, or "".
+func (c Config) Get(key string) string {
+	for _, entry := range slices.Backward(c) {
+		if entry.Key == key {
+			return entry.Value
+		}
+	}
+	return ""
+}
+
+// Bool reads a key as Git reads a boolean. An unset key is false.
+func (c Config) Bool(key string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c.Get(key)))
+}
+
+// Config returns the settings of every scope, as they were on the first call.
+func (r *Repo) Config() (Config, error) { return r.settings() }
+
+// LocalConfig reads the shared local configuration afresh, with its includes.
+func (r *Repo) LocalConfig() (Config, error) { return r.readConfig("--local") }
+
+// ConfigFile reads one file afresh, without its includes. It works even when
+// the repository's own configuration is broken.
+func ConfigFile(path string) (Config, error) {
+	return listConfig(command{dir: "/", args: []string{"config", "--file", path}}.setenv("GIT_DIR=" + os.DevNull))
+}
+
+func (r *Repo) readConfig(scope ...string) (Config, error) {
+	return listConfig(r.asUser(append([]string{"config", "--includes"}, scope...)...))
+}
+
+func listConfig(list command) (Config, error) {
+	list.args = append(list.args, "--list", "--show-origin", "-z")
+	records, err := list.records()
+	if err != nil {
+		return nil, err
+	}
+	var config Config
+	for pair := range slices.Chunk(records[:len(records)&^1], 2) {
+		key, value, hasValue := strings.Cut(pair[1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		entry := ConfigEntry{Key: key, Value: value}
+		if file, ok := strings.CutPrefix(pair[0], "file:"); ok {
+			entry.File = absolute(list.dir, file)
+		}
+		config = append(config, entry)
+	}
+	return config, nil
+}
+
+// HooksDir is where Git looks for hooks when it runs in the checkout at root.
+func (r *Repo) HooksDir(root string) (string, error) {
+	config, err := r.Config()
+	if err != nil {
+		return "", err
+	}
+	path := config.Get("core.hookspath")
+	if path == "" {
+		return filepath.Join(r.CommonDir, "hooks"), nil
+	}
+	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "%(prefix)") {
+		return r.asUser("config", "--type=path", "core.hooksPath").line()
+	}
+	if root == "" {
+		root = r.CommonDir
+	}
+	return absolute(root, path), nil
+}
+
+func absolute(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
