@@ -1,0 +1,157 @@
+package agent
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/textfile"
+)
+
+// Phase is the part of a task that an agent is started for.
+type Phase string
+
+// The phases. All but the first are read-only.
+const (
+	PhaseEdit   Phase = "edit"
+	PhaseReview Phase = "review"
+	PhaseReport Phase = "report"
+)
+
+// Job is one start of a member.
+type Job struct {
+	Member   config.Member
+	Phase    Phase
+	Project  string
+	Task     string
+	Worktree string
+	Attempt  int // from 1
+}
+
+// Launch is how to start a Job: in its worktree, without a shell, and with the
+// plan on standard input.
+type Launch struct {
+	Argv config.Command
+	// Program is Argv[0], but a relative path is taken from the user's checkout,
+	// where no agent can have rewritten it.
+	Program string
+	// Env holds NAME=value entries to add to the scrubbed environment.
+	Env []string
+	// Exception is the entry that permits a bypass flag in Argv, to be recorded.
+	Exception *config.Exception
+}
+
+// NewLaunch builds the command for a job (CFG-001).
+func NewLaunch(cfg *config.Config, job Job) (Launch, error) {
+	argv, err := job.argv(cfg)
+	if err != nil {
+		return Launch{}, err
+	}
+	launch := Launch{Argv: argv, Program: argv[0], Env: job.env()}
+	if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
+		launch.Program = filepath.Join(cfg.Root, argv[0])
+	}
+	launch.Exception, err = checkBypass(cfg, job.Member, argv, time.Now())
+	return launch, err
+}
+
+// Validate finds every fault that NewLaunch could meet later in a run, for all
+// providers and all enabled agents.
+func Validate(cfg *config.Config) error {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
+		if err := checkProvider(cfg, name); err != nil {
+			return err
+		}
+	}
+	for _, m := range cfg.Members {
+		if m.Type != config.Agent || m.Disabled {
+			continue
+		}
+		for _, mode := range m.Modes {
+			job := Job{Member: m, Phase: Phase(mode), Project: "project", Task: "task", Worktree: "/worktree"}
+			if _, err := NewLaunch(cfg, job); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkProvider(cfg *config.Config, name string) error {
+	p := cfg.Providers[name]
+	known := p.CommandParams.All()
+	reserved := Job{}.builtinParams()
+	for _, param := range slices.Sorted(maps.Keys(reserved)) {
+		if _, redefined := known[param]; redefined {
+			return p.At.Errorf("CFG-001: provider %s redefines the built-in placeholder {%s}; give the parameter another name", name, param)
+		}
+	}
+	maps.Copy(known, reserved)
+	for _, word := range p.CommandTemplate {
+		if _, unknown := known.Fill(word); unknown != "" {
+			return p.At.Errorf("CFG-001: provider %s uses the unknown placeholder {%s}; define it under command_params, or did you mean {%s}?",
+				name, unknown, textfile.Nearest(unknown, slices.Sorted(maps.Keys(known))))
+		}
+	}
+	return nil
+}
+
+func (j Job) mode() config.Mode {
+	if j.Phase == PhaseEdit {
+		return config.Edit
+	}
+	return config.Review
+}
+
+func (j Job) builtinParams() config.Params {
+	return config.Params{
+		"nickname": j.Member.Nickname, "mode": string(j.mode()), "proficiency": string(j.Member.Proficiency),
+		"task": j.Task, "project": j.Project, "worktree": j.Worktree,
+	}
+}
+
+func (j Job) env() []string {
+	return []string{
+		"SDJ_PROJECT=" + j.Project, "SDJ_TASK=" + j.Task, "SDJ_MEMBER=" + j.Member.Nickname,
+		"SDJ_ATTEMPT=" + strconv.Itoa(j.Attempt), "SDJ_PHASE=" + string(j.Phase),
+		"PWD=" + j.Worktree, // some CLIs trust it over the real working directory
+	}
+}
+
+func (j Job) argv(cfg *config.Config) ([]string, error) {
+	m, configured := j.Member, cfg.Providers[j.Member.Provider]
+	params := configured.CommandParams.For(m, j.mode())
+	maps.Copy(params, j.builtinParams())
+	if m.Command != nil {
+		return j.fill(m.Command, params)
+	}
+	if configured.CommandTemplate != nil {
+		return j.fill(configured.CommandTemplate, params)
+	}
+	if p, found := builtin(m.Provider); found {
+		return p.command(request{m, j.mode(), params, cfg.Verify}), nil
+	}
+	return nil, m.At.Errorf("CFG-001: provider %q of member %s is not built in (%s) and has no command_template; add one under providers in %s",
+		m.Provider, m.Nickname, strings.Join(append(Builtins(), config.CustomProvider), ", "), config.DefaultsFile)
+}
+
+// fill works word by word, so no value can add an argument.
+func (j Job) fill(template config.Command, params config.Params) ([]string, error) {
+	argv := make([]string, len(template))
+	for i, word := range template {
+		var unknown string
+		argv[i], unknown = params.Fill(word)
+		// A custom member's inline script has braces of its own.
+		inlineScript := j.Member.Command != nil && strings.ContainsAny(word, " \n")
+		if unknown != "" && !inlineScript {
+			return nil, j.Member.At.Errorf("CFG-001: the placeholder {%s} has no value for member %s (mode %s, proficiency %s); "+
+				"set it under providers.%s.command_params in %s, or write {{%[1]s}} for the text itself",
+				unknown, j.Member.Nickname, j.mode(), j.Member.Proficiency, j.Member.Provider, config.DefaultsFile)
+		}
+	}
+	return argv, nil
+}

@@ -1,0 +1,137 @@
+// Package config reads the two files in .specdojo/: who may work, and how runs
+// are carried out.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"sdj/cmd/internal/textfile"
+	"sdj/gitcore"
+)
+
+// The files, relative to the top of the checkout.
+const (
+	MembersFile  = ".specdojo/agent-members.yaml"
+	DefaultsFile = ".specdojo/exec-defaults.yaml"
+)
+
+const limitMiB = 1
+
+// Config is both files, with defaults filled in.
+type Config struct {
+	Root    string // the checkout they were read from
+	Members Members
+	Defaults
+}
+
+// Defaults is exec-defaults.yaml.
+type Defaults struct {
+	Target          string              `key:"target"` // empty: the branch checked out at the claim
+	Land            Landing             `key:"land"`
+	Parallel        Positive            `key:"parallel"`
+	Timeout         Duration            `key:"timeout"`
+	Setup           []Command           `key:"setup"`
+	Verify          []Command           `key:"verify"` // nil when absent, empty for []
+	MaxRepairs      Count               `key:"max_repairs"`
+	Reporter        string              `key:"reporter"`
+	Protect         []Glob              `key:"protect"`
+	CommitMessage   CommitMessage       `key:"commit_message"`
+	Sandbox         Sandbox             `key:"sandbox"`
+	Exceptions      []Exception         `key:"exceptions"`
+	RateLimitPolicy RateLimitPolicy     `key:"rate_limit_policy"`
+	Providers       map[string]Provider `key:"providers"` // names in lower case
+}
+
+// Sandbox says how strictly agents and commands are confined.
+type Sandbox struct {
+	Mode     SandboxMode `key:"mode"`
+	Writable []string    `key:"writable"` // as written: ~ and $NAME are not expanded
+}
+
+// Load reads and checks both files. A missing file counts as an empty one.
+func Load(root string) (*Config, error) {
+	members, err := LoadMembers(root)
+	if err != nil {
+		return nil, err
+	}
+	defaults, err := LoadDefaults(root)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{Root: root, Members: members, Defaults: defaults}
+	return c, c.checkReferences()
+}
+
+// LoadDefaults reads exec-defaults.yaml alone.
+func LoadDefaults(root string) (Defaults, error) {
+	d := Defaults{
+		Land:            LandMerge,
+		Parallel:        4,
+		Timeout:         Duration{45 * time.Minute},
+		MaxRepairs:      2,
+		Sandbox:         Sandbox{Mode: SandboxAuto},
+		RateLimitPolicy: defaultRateLimitPolicy(),
+	}
+	err := decodeFile(root, DefaultsFile, &d)
+	return d, err
+}
+
+func decodeFile(root, name string, target any) error {
+	text, err := textfile.ReadFile(filepath.Join(root, name), name, limitMiB)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// First of all, so that no other message can quote a secret.
+	if err := refuseSecrets(name, text); err != nil {
+		return err
+	}
+	doc, err := textfile.Parse(name, text)
+	if err != nil {
+		return err
+	}
+	if err := doc.CheckValues(refuseHomePath); err != nil {
+		return err
+	}
+	return doc.Decode(target)
+}
+
+func (c *Config) checkReferences() error {
+	if m, found := c.Members.Find(c.Reporter); c.Reporter != "" && (!found || m.Type != Agent) {
+		return gitcore.Invalid("%s: the reporter %q is not an agent in %s; add it there or remove the key", DefaultsFile, c.Reporter, MembersFile)
+	}
+	for _, e := range c.Exceptions {
+		if err := e.check(c.Members); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckRunnable reports what must be settled before work may land.
+func (c *Config) CheckRunnable() error {
+	switch {
+	case c.Verify == nil:
+		return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; "+
+			"run `git sdj init`, or add a line such as `verify: [make test]` (`verify: []` lands without checks)", DefaultsFile)
+	case c.Land == LandPR:
+		return gitcore.Invalid("%s: this version cannot open pull requests; set `land: merge`", DefaultsFile)
+	case c.Sandbox.Mode == SandboxRequire:
+		return gitcore.Refuse("SEC-001", "%s requires a sandbox and this version has none; set `sandbox: {mode: auto}` to run unconfined", DefaultsFile)
+	}
+	return nil
+}
+
+// ProtectGlobs is Protect as plain strings.
+func (d *Defaults) ProtectGlobs() []string {
+	globs := make([]string, len(d.Protect))
+	for i, glob := range d.Protect {
+		globs[i] = strings.TrimPrefix(string(glob), "./")
+	}
+	return globs
+}
