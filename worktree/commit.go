@@ -1,0 +1,161 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"sdj/gitcore"
+)
+
+// Launch runs one command at a Site, with text on its standard input.
+type Launch func(ctx context.Context, site Site, argv []string, stdin string) error
+
+// SettingsError means that a commit hook tried to change Git's configuration.
+type SettingsError struct{ Keys []string }
+
+func (e *SettingsError) Error() string {
+	return "a commit hook tried to set " + strings.Join(e.Keys, ", ") + " in the Git config; the change was not applied"
+}
+
+// committed reports whether the branch already holds the work.
+func (t *Task) committed(work Work) bool {
+	return work.Tree == t.Head.Tree && t.checkout.MergeHead() == ""
+}
+
+// RunHooks puts the work through the repository's commit hooks and returns it
+// and the message as the hooks left them. They run under a real `git commit`
+// in a Shadow, so several tasks can do so at once, and nothing is committed yet.
+func (t *Task) RunHooks(ctx context.Context, work Work, message string, launch Launch) (Work, string, error) {
+	if hooked, err := t.checkout.HasCommitHooks(); err != nil || !hooked || t.committed(work) {
+		return work, message, err
+	}
+	var made gitcore.Commit
+	_, err := t.Preserve(work, func() (err error) {
+		made, err = t.commitInShadow(ctx, work, message, launch)
+		return err
+	})
+	if err != nil {
+		return work, message, err
+	}
+	if made.Tree == work.Tree {
+		return work, made.Message, nil
+	}
+	byHooks, err := t.manager.repo.DiffTrees(work.Tree, made.Tree)
+	if err != nil {
+		return work, message, err
+	}
+	if err := t.apply(work, byHooks); err != nil {
+		return work, message, err
+	}
+	work, err = t.Capture()
+	return work, made.Message, err
+}
+
+// apply makes changes to the files, which hold the captured work.
+func (t *Task) apply(work Work, changes []gitcore.Change) error {
+	files, err := t.manager.repo.EditTree(work.files, changes)
+	if err != nil {
+		return err
+	}
+	return t.setFiles(files)
+}
+
+func (t *Task) commitInShadow(ctx context.Context, work Work, message string, launch Launch) (made gitcore.Commit, err error) {
+	const index = "sdj-commit-index"
+	if err := t.indexOf(work, index); err != nil {
+		return made, err
+	}
+	shadow, err := t.checkout.WithIndex(t.path(index)).Shadow()
+	if err != nil {
+		return made, err
+	}
+	defer func() { err = errors.Join(err, shadow.Close()) }()
+	hookErr := launch(ctx, Site{Dir: t.Dir, Shadow: shadow.Dir}, shadow.CommitCommand(), message)
+	keys, err := shadow.ChangedSettings()
+	if len(keys) > 0 {
+		return made, &SettingsError{keys}
+	}
+	if err := errors.Join(hookErr, err); err != nil {
+		return made, err
+	}
+	return shadow.TakeCommit(work.Tree)
+}
+
+// indexOf writes an index that holds the captured work.
+func (t *Task) indexOf(work Work, name string) error {
+	if err := linkIndex(t.path(workIndex), t.path(name)); err != nil || work.files == work.Tree {
+		return err
+	}
+	return t.checkout.WithIndex(t.path(name)).ResetIndex(work.Tree)
+}
+
+// Commit puts the captured work on the task's branch.
+func (t *Task) Commit(ctx context.Context, work Work, message string) error {
+	if t.committed(work) {
+		return nil
+	}
+	commit, err := t.manager.repo.WriteCommit(ctx, gitcore.NewCommit{
+		Tree:    work.Tree,
+		Parents: []gitcore.OID{t.Head.ID, t.checkout.MergeHead()},
+		Message: t.WithTrailer(message),
+	})
+	if err != nil {
+		return err
+	}
+	if err := t.indexOf(work, headIndex); err != nil {
+		return err
+	}
+	if err := t.moveHead(commit); err != nil {
+		return err
+	}
+	t.state.Conflicts = nil
+	return errors.Join(t.checkout.SetMergeHead(""), linkIndex(t.path(headIndex), t.path(realIndex)), t.save())
+}
+
+func (t *Task) moveHead(to gitcore.Commit) error {
+	err := t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID, New: to.ID})
+	if err == nil {
+		t.Head = to
+	}
+	return err
+}
+
+// WithTrailer makes sure that a message names the task.
+func (t *Task) WithTrailer(message string) string {
+	trailer := TrailerLine(t.manager.Project, t.id)
+	if hasLine(message, trailer) {
+		return message
+	}
+	return strings.TrimRight(message, "\n") + "\n\n" + trailer + "\n"
+}
+
+func hasLine(text, line string) bool { return slices.Contains(strings.Split(text, "\n"), line) }
+
+// Landed returns the commit by which the task's branch reached the target
+// after since, or "". A rebase of the target drops the merge but keeps the
+// task's own commit, with its trailer and its author's time.
+func (m *Manager) Landed(id string, since gitcore.OID, target gitcore.Commit) (gitcore.OID, error) {
+	head, err := m.repo.ReadCommit(gitcore.BranchRef(Branch(m.Project, id)))
+	if err != nil || head.ID == "" || head.ID == since {
+		return "", err
+	}
+	if known, err := m.repo.Resolve(string(since)); err != nil || known == "" {
+		since = ""
+	}
+	commits, err := m.repo.Commits(since, target.ID)
+	var landed gitcore.OID
+	for _, commit := range commits {
+		if !hasLine(commit.Message, TrailerLine(m.Project, id)) {
+			continue
+		}
+		if len(commit.Parents) == 2 && commit.Parents[1] == head.ID {
+			return commit.ID, err
+		}
+		if commit.Author == head.Author && commit.Message == head.Message {
+			landed = commit.ID
+		}
+	}
+	return landed, err
+}

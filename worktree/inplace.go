@@ -1,0 +1,92 @@
+package worktree
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"sdj/gitcore"
+)
+
+// InPlace runs an agent in the user's own checkout and copies what it changed
+// there to the task's worktree, where the change is guarded, verified and
+// committed apart from the user's. An edit to a file that the user had
+// already changed cannot be told apart, and is a *DirtyError.
+func (t *Task) InPlace(run func() error) error {
+	repo := t.manager.repo
+	index := t.path("sdj-user-index")
+	if err := gitcore.CopyIndex(filepath.Join(repo.GitDir, realIndex), index); err != nil {
+		return err
+	}
+	user := repo.Here().WithIndex(index)
+	before, _, err := snapshot(user)
+	if err != nil {
+		return err
+	}
+	runErr := run()
+	after, _, err := snapshot(user)
+	if err != nil {
+		return err
+	}
+	return errors.Join(runErr, t.copyFromUser(before, after))
+}
+
+func (t *Task) copyFromUser(before, after gitcore.OID) error {
+	repo := t.manager.repo
+	work, err := t.Capture()
+	if err != nil {
+		return err
+	}
+	byAgent, agentErr := repo.DiffTrees(before, after)
+	byUser, userErr := repo.DiffTrees(t.Base.Tree, before)
+	if err := errors.Join(agentErr, userErr); err != nil {
+		return err
+	}
+	mixed := overlap(gitcore.Paths(byAgent), gitcore.Paths(subtract(byUser, t.state.InPlace)))
+	if len(mixed) > 0 {
+		return &DirtyError{Dir: repo.Root, Files: mixed, Mixed: true}
+	}
+	latest := outcomesOf(byAgent)
+	t.state.InPlace = append(slices.DeleteFunc(t.state.InPlace, func(change gitcore.Change) bool {
+		_, again := latest[change.Path]
+		return again
+	}), byAgent...)
+	return errors.Join(t.save(), t.apply(work, byAgent))
+}
+
+// MadeInPlace lists the changes of which the user's checkout holds a copy.
+func (t *Task) MadeInPlace() []gitcore.Change { return t.state.InPlace }
+
+// adoptCopies stages those of an in-place task's changes that the checkout
+// still holds, so that they do not stand in the way of their own landing. It
+// returns the tree that the checkout then has.
+func adoptCopies(repo *gitcore.Repo, c gitcore.Checkout, tip gitcore.OID, copies []gitcore.Change) (gitcore.OID, error) {
+	if len(copies) == 0 {
+		return tip, nil
+	}
+	index := repo.StateDir("in-place-index")
+	if err := gitcore.CopyIndex(filepath.Join(c.GitDir, realIndex), index); err != nil {
+		return "", err
+	}
+	files, _, err := snapshot(c.WithIndex(index))
+	if err != nil {
+		return "", err
+	}
+	local, err := repo.DiffTrees(tip, files)
+	if err != nil {
+		return "", err
+	}
+	held := subtract(local, subtract(local, copies))
+	var status gitcore.Status
+	for _, change := range held {
+		if change.New.ID == "" {
+			status.Deleted = append(status.Deleted, change.Path)
+		} else {
+			status.Changed = append(status.Changed, change.Path)
+		}
+	}
+	if err := c.Stage(status); err != nil {
+		return "", err
+	}
+	return repo.EditTree(tip, held)
+}

@@ -1,0 +1,41 @@
+package worktree
+
+import (
+	"context"
+	"sync"
+
+	"sdj/gitcore"
+)
+
+// Site is where a command that we do not control is to run.
+type Site struct {
+	Dir    string
+	Shadow string // the throw-away Git directory that it may write, if any
+}
+
+// Action runs commands at a Site. Confining them is the caller's job.
+type Action func(ctx context.Context, site Site) error
+
+// Options describe a project's worktrees.
+type Options struct {
+	Project string
+	// SetupID stands for the setup commands, so that a change to them runs
+	// them again. It is empty when there are none.
+	SetupID string
+}
+
+// Manager hands out the worktrees of one project. It is safe for concurrent
+// use; the caller holds a task's lock while it uses that task's worktree.
+type Manager struct {
+	Options
+	repo     *gitcore.Repo
+	home     string
+	included func() ([]string, error)
+}
+
+// NewManager touches nothing on disk.
+func NewManager(repo *gitcore.Repo, options Options) *Manager {
+	m := &Manager{Options: options, repo: repo, home: Home(repo)}
+	m.included = sync.OnceValues(m.listIncluded)
+	return m
+}

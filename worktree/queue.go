@@ -1,0 +1,333 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"sdj/gitcore"
+)
+
+// Landing asks for a task's branch to be merged into the target.
+type Landing struct {
+	Task    string
+	Head    gitcore.Commit
+	Base    gitcore.OID // the newest commit of the target that Head contains
+	Message string
+	Passed  gitcore.OID      // a tree that is known to pass, if any
+	InPlace []gitcore.Change // see Task.MadeInPlace
+	// Admit may refuse what the merge would really change.
+	Admit func(changes []gitcore.Change) error
+}
+
+// Landed is a task and its merge commit.
+type Landed struct {
+	Task  string
+	Merge gitcore.OID
+}
+
+// CheckError means that setup or verify ran and failed.
+type CheckError struct{ Err error }
+
+func (e *CheckError) Error() string { return e.Err.Error() }
+func (e *CheckError) Unwrap() error { return e.Err }
+
+// WithdrawnError means that a task must no longer land.
+type WithdrawnError struct{ Task, Why string }
+
+func (e *WithdrawnError) Error() string { return e.Task + " was not landed: " + e.Why }
+
+// QueueOptions connect a Queue to the checks and to the ledger.
+type QueueOptions struct {
+	// Setup and Verify return the action for a tree that holds the given tasks
+	// (none for the target itself). An action returns a *CheckError when a
+	// command fails. Verify is nil when there are no checks.
+	Setup, Verify func(tasks []string) Action
+	// Publish calls move and records the landings, or returns a *WithdrawnError.
+	Publish func(landed []Landed, move func() error) error
+	// Patience is how long to wait for the user's merge, rebase or bisect to end.
+	Patience time.Duration
+	// Waiting is told once for each such wait.
+	Waiting func(reason error)
+}
+
+// Queue lands tasks on one target. It stacks those that are waiting, verifies
+// the stack once, and bisects it if that fails. An OS lock makes it the only
+// writer among all runners.
+type Queue struct {
+	QueueOptions
+	target Target
+	bench  bench
+
+	mu       sync.Mutex
+	waiting  []*ticket
+	expected int // tasks whose agents are done, and that will soon be waiting
+	draining bool
+	changed  chan struct{}
+
+	verdicts map[gitcore.OID]error // by tree; guarded by the OS lock and turn
+	turn     sync.Mutex
+}
+
+type ticket struct {
+	Landing
+	linger time.Duration
+	done   chan struct{}
+	merge  gitcore.OID
+	err    error
+}
+
+func (t *ticket) finish(merge gitcore.OID, err error) {
+	if !t.finished() {
+		t.merge, t.err = merge, err
+		close(t.done)
+	}
+}
+
+func (t *ticket) finished() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// NewQueue touches nothing on disk until a task arrives.
+func NewQueue(target Target, options QueueOptions) *Queue {
+	return &Queue{
+		QueueOptions: options, target: target, bench: target.manager.bench(target.Name),
+		changed: make(chan struct{}, 1), verdicts: map[gitcore.OID]error{},
+	}
+}
+
+// Expect announces a landing, so that a stack about to be built waits a little
+// for it. Call arrived, as often as convenient, once it is no longer on its way.
+func (q *Queue) Expect() (arrived func()) {
+	q.update(func() { q.expected++ })
+	return sync.OnceFunc(func() { q.update(func() { q.expected-- }) })
+}
+
+func (q *Queue) update(change func()) {
+	q.mu.Lock()
+	change()
+	q.mu.Unlock()
+	select {
+	case q.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Land returns the task's merge commit once the target has it. The stack waits
+// up to linger for company. All landings of a Queue share one ctx.
+func (q *Queue) Land(ctx context.Context, landing Landing, linger time.Duration, arrived func()) (gitcore.OID, error) {
+	t := &ticket{Landing: landing, linger: linger, done: make(chan struct{})}
+	q.update(func() {
+		q.waiting = append(q.waiting, t)
+		if !q.draining {
+			q.draining = true
+			go q.drain(ctx)
+		}
+	})
+	arrived()
+	<-t.done
+	return t.merge, t.err
+}
+
+// maxRebuilds bounds the rounds in a row that come to nothing because the target keeps moving.
+const maxRebuilds = 50
+
+func (q *Queue) drain(ctx context.Context) {
+	for idleRounds := 0; ; {
+		q.gather(ctx)
+		tickets := q.open()
+		if len(tickets) == 0 {
+			return
+		}
+		err := q.exclusively(func() error { return q.round(ctx, tickets) })
+		if idleRounds++; slices.ContainsFunc(tickets, (*ticket).finished) {
+			idleRounds = 0
+		}
+		if err == nil || errors.Is(err, gitcore.ErrRefMoved) && idleRounds < maxRebuilds {
+			continue
+		}
+		for _, t := range tickets {
+			t.finish("", err)
+		}
+	}
+}
+
+// open returns the unfinished tickets. With none left, the drain is over.
+func (q *Queue) open() []*ticket {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = slices.DeleteFunc(q.waiting, (*ticket).finished)
+	q.draining = len(q.waiting) > 0
+	return slices.Clone(q.waiting)
+}
+
+// maxGather bounds the wait for tasks that are expected but slow.
+const maxGather = 5 * time.Second
+
+// gather waits until nobody is expected and nobody has come for a moment.
+// Without checks there is no run to share, and so no reason to wait.
+func (q *Queue) gather(ctx context.Context) {
+	limit := time.After(maxGather)
+	for q.Verify != nil {
+		q.mu.Lock()
+		first := slices.IndexFunc(q.waiting, func(t *ticket) bool { return !t.finished() })
+		var quiet <-chan time.Time
+		if first < 0 {
+			quiet = time.After(0)
+		} else if q.expected == 0 {
+			quiet = time.After(q.waiting[first].linger)
+		}
+		q.mu.Unlock()
+		select {
+		case <-q.changed:
+			continue
+		case <-quiet:
+		case <-limit:
+		case <-ctx.Done():
+		}
+		return
+	}
+}
+
+func (q *Queue) exclusively(work func() error) error {
+	q.turn.Lock()
+	defer q.turn.Unlock()
+	lock, err := q.target.manager.repo.Lock(".queue", url.PathEscape(q.target.Name))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
+}
+
+// round builds one stack, lands the part of it that passes and turns away the
+// task that made it fail. The tasks above that one stay for the next round.
+func (q *Queue) round(ctx context.Context, tickets []*ticket) error {
+	if err := q.awaitUser(ctx); err != nil {
+		return err
+	}
+	tip, err := q.target.Tip()
+	if err != nil {
+		return err
+	}
+	layers := q.stack(ctx, tip, tickets)
+	green, failure, err := bisect(len(layers), func(n int) error { return q.verifyLayers(ctx, layers[:n]) })
+	if err != nil {
+		return err
+	}
+	if green > 0 {
+		if landed, err := q.publish(ctx, tip, layers[:green]); !landed {
+			return err
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	culprits := layers[green : green+1]
+	if green == 0 && len(layers) > 1 && q.verify(ctx, tip, nil) != nil {
+		culprits = layers // the target itself is red: there is nothing to search for
+	}
+	for _, culprit := range culprits {
+		culprit.finish("", failure)
+	}
+	return nil
+}
+
+func (q *Queue) awaitUser(ctx context.Context) error {
+	deadline := time.Now().Add(q.Patience)
+	for told := false; ctx.Err() == nil; told = true {
+		_, err := q.target.checkout()
+		var busy *DirtyError
+		if !errors.As(err, &busy) || !time.Now().Before(deadline) {
+			return err
+		}
+		if !told {
+			q.Waiting(err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+	return ctx.Err()
+}
+
+func (q *Queue) verifyLayers(ctx context.Context, layers []layer) error {
+	top := layers[len(layers)-1]
+	if top.Passed == top.merge.Tree {
+		return nil
+	}
+	tasks := make([]string, len(layers))
+	for i, l := range layers {
+		tasks[i] = l.Task
+	}
+	return q.verify(ctx, top.merge, tasks)
+}
+
+func (q *Queue) verify(ctx context.Context, commit gitcore.Commit, tasks []string) error {
+	if verdict, known := q.verdicts[commit.Tree]; known || q.Verify == nil {
+		return verdict
+	}
+	err := q.bench.checkOut(ctx, commit, q.Setup(tasks))
+	if err == nil {
+		err = q.Verify(tasks)(ctx, Site{Dir: q.bench.dir})
+	}
+	// A stack that failed is tried afresh after a repair, in case the check was flaky.
+	var failed *CheckError
+	if err == nil || len(tasks) == 0 && errors.As(err, &failed) {
+		q.verdicts[commit.Tree] = err
+	}
+	return err
+}
+
+// VerifyTarget runs the checks on a commit of the target itself, once for each tree.
+func (q *Queue) VerifyTarget(ctx context.Context, commit gitcore.Commit) error {
+	return q.exclusively(func() error { return q.verify(ctx, commit, nil) })
+}
+
+// publish moves the target to the top layer. When that fails for one task's
+// sake, it turns that task away and returns no error.
+func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer) (bool, error) {
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	var landed []Landed
+	var copies []gitcore.Change
+	for _, l := range layers {
+		landed, copies = append(landed, Landed{l.Task, l.merge.ID}), append(copies, l.InPlace...)
+	}
+	err := q.Publish(landed, sync.OnceValue(func() error { return q.target.move(tip, layers[len(layers)-1].merge, copies) }))
+
+	var withdrawn *WithdrawnError
+	var dirty *DirtyError
+	switch {
+	case err == nil:
+		for _, l := range layers {
+			l.finish(l.merge.ID, nil)
+		}
+		return true, nil
+	case errors.As(err, &withdrawn):
+		layers[slices.IndexFunc(layers, func(l layer) bool { return l.Task == withdrawn.Task })].finish("", err)
+		return false, nil
+	case errors.As(err, &dirty) && (dirty.Operation != "" || blame(layers, dirty)):
+		return false, nil
+	}
+	return false, fmt.Errorf("land on %s: %w", q.target.Name, err)
+}
+
+// Close returns the worktree that verified merged trees to the pool.
+func (q *Queue) Close() error {
+	if !gitcore.Exists(q.bench.dir) {
+		return nil
+	}
+	return q.exclusively(q.bench.clear)
+}

@@ -1,0 +1,236 @@
+package worktree
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"sdj/gitcore"
+)
+
+// Task is a task's branch and worktree.
+type Task struct {
+	Dir    string
+	Branch string
+	Fresh  bool           // made just now, so it holds no earlier work
+	Head   gitcore.Commit // the tip of the branch
+	Base   gitcore.Commit // the newest commit of the target that the worktree contains
+
+	manager  *Manager
+	id       string
+	checkout gitcore.Checkout
+	state    taskState
+}
+
+// taskState is what Git cannot tell about a worktree. It lives in the
+// worktree's Git directory, where a confined agent cannot write.
+type taskState struct {
+	Preparation preparation `json:"preparation"`
+	// Frozen is the files as the agent left them, while checks or hooks may be changing them.
+	Frozen    gitcore.OID `json:"frozen,omitempty"`
+	Conflicts []string    `json:"conflicts,omitempty"`
+	// InPlace is what the agent did in the user's own checkout.
+	InPlace []gitcore.Change `json:"in_place,omitempty"`
+}
+
+// Open returns a task's worktree: the kept one, or a new one at the target's tip.
+func (m *Manager) Open(id string, target gitcore.Commit) (*Task, error) {
+	t, err := m.find(id)
+	if err != nil {
+		return nil, err
+	}
+	if t.checkout.Dir == "" || isSpare(t.checkout) {
+		err = t.create(target)
+	} else {
+		err = t.reopen(target)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the worktree of %s: %w", id, err)
+	}
+	return t, nil
+}
+
+// Kept reports whether a task has a worktree or a branch.
+func (m *Manager) Kept(id string) (bool, error) {
+	head, err := m.repo.Resolve(gitcore.BranchRef(Branch(m.Project, id)))
+	return head != "" || gitcore.Exists(filepath.Join(m.home, m.Project, id)), err
+}
+
+// find changes nothing. The Task's checkout is zero when there is no worktree.
+func (m *Manager) find(id string) (t *Task, err error) {
+	t = &Task{Dir: filepath.Join(m.home, m.Project, id), Branch: Branch(m.Project, id), manager: m, id: id}
+	if t.Head, err = m.repo.ReadCommit(gitcore.BranchRef(t.Branch)); err != nil || !gitcore.Exists(t.Dir) {
+		return t, err
+	}
+	checkout, ours, err := m.repo.FindWorktree(t.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if !ours {
+		return nil, gitcore.Refuse("GIT-001", "%s exists and is not this task's worktree of this repository; move it away", t.Dir)
+	}
+	t.checkout = checkout
+	return t, t.Load(stateNote, &t.state)
+}
+
+func (t *Task) create(target gitcore.Commit) (err error) {
+	m := t.manager
+	if t.checkout.Dir == "" {
+		if t.Head.ID != "" {
+			if err := m.forgetDeleted(t.Dir); err != nil {
+				return err
+			}
+		}
+		if t.checkout, err = m.takeSpare(t.Dir, target.ID); err != nil {
+			return err
+		}
+	} else if err := t.checkout.Link(); err != nil {
+		return err
+	}
+	if t.Head.ID == "" {
+		t.Fresh, t.Head = true, target
+		err = t.checkout.SwitchToNew(t.Branch, target.ID)
+	} else {
+		err = t.checkout.SwitchTo(t.Branch)
+	}
+	if err != nil {
+		return err
+	}
+	if err := linkIndex(t.path(realIndex), t.path(headIndex)); err != nil {
+		return err
+	}
+	if err := os.Remove(t.path(spareMark)); err != nil {
+		return err
+	}
+	return t.findBase(target)
+}
+
+// forgetDeleted drops the entry of a worktree whose directory someone deleted,
+// which would keep its branch from being checked out again.
+func (m *Manager) forgetDeleted(dir string) error {
+	stale, found, err := m.repo.FindWorktree(dir)
+	if err != nil || !found {
+		return err
+	}
+	return stale.Delete()
+}
+
+func (t *Task) reopen(target gitcore.Commit) error {
+	if err := t.checkout.Link(); err != nil {
+		return err
+	}
+	if branch, err := t.checkout.Branch(); err != nil {
+		return err
+	} else if branch != t.Branch || t.Head.ID == "" {
+		return gitcore.Refuse("GIT-001", "%s is not on the task's branch; run `git switch -C %s` there to keep what it holds", t.Dir, t.Branch)
+	}
+	if err := t.findBase(target); err != nil {
+		return err
+	}
+	// The worktree's own index may hide changes behind assume-unchanged.
+	return t.checkout.WithIndex(t.path(headIndex)).LoadIndex(t.tracked()...)
+}
+
+// tracked is the trees whose files count even if they are ignored.
+func (t *Task) tracked() []gitcore.OID {
+	if t.checkout.MergeHead() != "" {
+		return []gitcore.OID{t.Base.Tree, t.Head.Tree}
+	}
+	return []gitcore.OID{t.Head.Tree}
+}
+
+func (t *Task) findBase(target gitcore.Commit) error {
+	newest := t.Head.ID
+	if other := t.checkout.MergeHead(); other != "" {
+		newest = other
+	}
+	base, err := t.manager.repo.MergeBase(newest, target.ID)
+	if err != nil {
+		return err
+	}
+	if base == "" {
+		return gitcore.Refuse("GIT-001", "branch %s shares no history with the target; rename or delete it", t.Branch)
+	}
+	t.Base, err = t.manager.repo.ReadCommit(string(base))
+	return err
+}
+
+// Tampered describes how HEAD or the .git pointer differs from what we left
+// (GIT-004), or returns "". It puts the pointer back.
+func (t *Task) Tampered() (string, error) {
+	if !t.checkout.Linked() {
+		if err := t.checkout.Link(); err != nil {
+			return err.Error(), nil //nolint:nilerr // the failure is the finding
+		}
+		return "the worktree's .git pointer was changed, and has been put back", nil
+	}
+	branch, err := t.checkout.Branch()
+	if err != nil {
+		return "", err
+	}
+	if branch != t.Branch {
+		return fmt.Sprintf("the worktree's HEAD left branch %s", t.Branch), nil
+	}
+	head, err := t.manager.repo.Resolve(gitcore.BranchRef(t.Branch))
+	if err != nil || head == t.Head.ID {
+		return "", err
+	}
+	return fmt.Sprintf("the worktree's HEAD moved from %s to %s; only the runner commits", t.Head.ID.Short(), head.Short()), nil
+}
+
+// Remove gives up the worktree and deletes the branch. The caller knows that
+// they hold nothing but what has landed, is ignored or can be made again.
+func (t *Task) Remove() error {
+	// From here a crash leaves a spare, which the next run or gc takes away.
+	if err := markSpare(t.checkout); err != nil {
+		return err
+	}
+	if err := linkIndex(t.path(headIndex), t.path(realIndex)); err != nil {
+		return err
+	}
+	if err := t.manager.repo.DetachHead(t.checkout, t.Head.ID); err != nil {
+		return err
+	}
+	if err := t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID}); err != nil {
+		return err
+	}
+	return t.manager.recycle(t.checkout)
+}
+
+const stateNote = "state"
+
+func (t *Task) path(name string) string { return filepath.Join(t.checkout.GitDir, name) }
+
+func (t *Task) save() error { return t.Save(stateNote, t.state) }
+
+// Save keeps a JSON note for as long as the worktree exists, out of a confined agent's reach.
+func (t *Task) Save(name string, note any) error { return saveNote(t.checkout, name, note) }
+
+// Load reads a note, and leaves it untouched if there is none.
+func (t *Task) Load(name string, note any) error { return loadNote(t.checkout, name, note) }
+
+func notePath(c gitcore.Checkout, name string) string {
+	return filepath.Join(c.GitDir, "sdj-"+name+".json")
+}
+
+func saveNote(c gitcore.Checkout, name string, note any) error {
+	data, err := json.Marshal(note)
+	if err != nil {
+		return err
+	}
+	return gitcore.ReplaceFile(notePath(c, name), data)
+}
+
+func loadNote(c gitcore.Checkout, name string, note any) error {
+	data, err := os.ReadFile(notePath(c, name))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 { // a power cut can leave it empty
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, note)
+}
