@@ -1,0 +1,113 @@
+package events
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"sdj/gitcore"
+)
+
+// store is the ledger's ref and the objects behind it.
+type store struct {
+	repo *gitcore.Repo
+	ref  string
+}
+
+func (s *store) head() (gitcore.Commit, error) {
+	head, err := s.repo.ReadCommit(s.ref)
+	if err != nil {
+		return head, fmt.Errorf("read the ledger: %w", err)
+	}
+	return head, nil
+}
+
+// entries lists the files below a directory, by their full paths.
+func (s *store) entries(tree gitcore.OID, dir string) (map[string]gitcore.Entry, error) {
+	if tree == "" {
+		return nil, nil
+	}
+	subtree, err := s.repo.Resolve(string(tree) + ":" + dir)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := s.repo.DiffTrees("", subtree)
+	entries := make(map[string]gitcore.Entry, len(changes))
+	for _, change := range changes {
+		entries[dir+"/"+change.Path] = change.New
+	}
+	return entries, err
+}
+
+// read returns files that lie below one top-level directory and must exist.
+func (s *store) read(tree gitcore.OID, paths []string) (files, error) {
+	// Git walks the trees anew for each path, so for many it pays to list them once.
+	const listFrom = 256
+	var listed map[string]gitcore.Entry
+	if len(paths) >= listFrom {
+		top, _, _ := strings.Cut(paths[0], "/")
+		var err error
+		if listed, err = s.entries(tree, top); err != nil {
+			return nil, err
+		}
+	}
+	names := make([]string, len(paths))
+	for i, file := range paths {
+		if names[i] = string(listed[file].ID); names[i] == "" {
+			names[i] = string(tree) + ":" + file
+		}
+	}
+	contents := make(files, len(paths))
+	err := s.repo.ReadMany(names, func(i int, object gitcore.Object) error {
+		if object.ID == "" {
+			return fmt.Errorf("read %s from the ledger: %w; check it with `git sdj fsck`", paths[i], gitcore.ErrMissing)
+		}
+		contents[paths[i]] = bytes.Clone(object.Data)
+		return nil
+	})
+	return contents, err
+}
+
+// contents reads what the fold needs of each entry. Anything but a plain file
+// of a legal size reads as empty, and so as malformed.
+func (s *store) contents(entries []gitcore.Change) (files, error) {
+	contents := make(files, len(entries))
+	var names, paths []string
+	for _, entry := range entries {
+		contents[entry.Path] = nil
+		if kind := locate(entry.Path).kind; kind != planFile && kind != strayFile && entry.New.Mode == gitcore.ModeFile {
+			names, paths = append(names, string(entry.New.ID)), append(paths, entry.Path)
+		}
+	}
+	err := s.repo.ReadMany(names, func(i int, object gitcore.Object) error {
+		if object.ID == "" {
+			return fmt.Errorf("read %s from the ledger: %w; the repository has lost objects, so run `git fsck`", paths[i], gitcore.ErrMissing)
+		}
+		if object.Size <= maxFileBytes {
+			contents[paths[i]] = bytes.Clone(object.Data)
+		}
+		return nil
+	})
+	return contents, err
+}
+
+// publish commits new files and other changes on top of parent, and moves the
+// ref there by compare-and-swap.
+func (s *store) publish(parent gitcore.Commit, written files, changes []gitcore.Change, message string) (gitcore.Commit, error) {
+	batch := s.repo.NewBatch()
+	for file, content := range written {
+		changes = append(changes, gitcore.Change{Path: file, New: gitcore.Entry{Mode: gitcore.ModeFile, ID: batch.Blob(content)}})
+	}
+	tree, err := batch.EditTree(parent.Tree, changes)
+	if err != nil {
+		return parent, err
+	}
+	id, err := batch.Commit(gitcore.NewCommit{Tree: tree, Parents: []gitcore.OID{parent.ID}, Message: message})
+	if err != nil {
+		return parent, err
+	}
+	if err := batch.Flush(); err != nil {
+		return parent, err
+	}
+	return gitcore.Commit{ID: id, Tree: tree}, s.repo.UpdateRefs(gitcore.RefUpdate{Name: s.ref, Old: parent.ID, New: id})
+}
