@@ -1,0 +1,58 @@
+package importer
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"sdj/events"
+)
+
+func TestEveryNativeField(t *testing.T) {
+	schema := events.NewTask("Design the schema")
+	schema.ID = "1.10"
+	want := []events.Draft{{Task: schema, State: events.Done}, {State: events.Todo, Task: events.Task{
+		ID: "api", Title: "Add the café endpoint", Body: "Return 200.\nName the build.\n", Needs: []string{"1.10"},
+		Paths: []string{"server/**"}, Estimate: events.Duration(90 * time.Minute), Mode: events.ModeReview,
+		Capabilities: []string{"web_search"}, Proficiency: events.High, Review: true, Approve: true, Human: true, Milestone: true,
+	}}}
+	for _, file := range []string{"testdata/tasks.yaml", "testdata/tasks.json"} {
+		if got, err := Read(file, nil); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", file, got, err)
+		}
+	}
+}
+
+func TestBadTasksNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                       "holds no tasks",
+		"# nothing\ntasks:":      "holds no tasks",
+		"- title: a\n- id: b":    ":2: this task has no title",
+		"- {title: a, id: ../a}": ":1: invalid task id",
+		"- {title: a, id: a}\n- {title: b, id: A}": ":2: duplicate task id",
+		"- {title: a, state: doing}":               "todo, done, cancelled",
+		"- {title: a, estimate: 30}":               ":1: estimate:",
+	} {
+		if _, err := Read("-", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func BenchmarkNativeYAML(b *testing.B) {
+	for _, count := range []int{10_000, 100_000} {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "- id: t%d\n  title: Task number %[1]d\n  needs: [t%d]\n  estimate: 30m\n", i, i/2)
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Read("-", strings.NewReader(text.String())); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

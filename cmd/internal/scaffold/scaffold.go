@@ -1,0 +1,132 @@
+// Package scaffold writes a first configuration from what a checkout and the
+// machine show. It never changes a file that exists.
+package scaffold
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sdj/cmd/internal/agent"
+	"sdj/cmd/internal/config"
+	"sdj/gitcore"
+)
+
+const includeFile = ".worktreeinclude"
+
+// Options is what Git knows about the checkout, and what the user asked for.
+type Options struct {
+	Root    string
+	Branch  string           // empty when HEAD is detached
+	User    gitcore.Identity // zero when Git has none
+	Ignored []string         // ignored files, relative to Root
+	// IncludeEnv accepts the offer of .env files. It is not the default, because
+	// agents can read whatever is copied into their worktrees.
+	IncludeEnv bool
+}
+
+// Report says what was done and what is left to the user.
+type Report struct {
+	Created  []string `json:"created"`
+	Kept     []string `json:"kept"`
+	Agents   []string `json:"agents"` // the CLIs on PATH
+	Setup    []string `json:"setup"`  // as detected, whether or not written
+	Verify   []string `json:"verify"`
+	EnvFiles []string `json:"env_files"`
+	Next     []string `json:"next"`
+}
+
+// Init writes the files that are missing.
+func Init(o Options) (Report, error) {
+	found := detect(project{os.DirFS(o.Root)})
+	r := Report{
+		Created: []string{}, Kept: []string{}, Next: []string{},
+		Setup: append([]string{}, found.setup...), Verify: append([]string{}, found.verify...),
+		Agents: installedAgents(), EnvFiles: envFiles(o.Ignored),
+	}
+	files := [][2]string{
+		{config.MembersFile, renderMembers(o.User, r.Agents)},
+		{config.DefaultsFile, renderDefaults(o.Branch, found)},
+	}
+	if o.IncludeEnv && len(r.EnvFiles) > 0 {
+		files = append(files, [2]string{includeFile, "/" + strings.Join(r.EnvFiles, "\n/") + "\n"})
+	}
+	for _, file := range files {
+		switch name, err := file[0], create(filepath.Join(o.Root, file[0]), file[1]); {
+		case errors.Is(err, fs.ErrExist):
+			r.Kept = append(r.Kept, name)
+		case err != nil:
+			return r, fmt.Errorf("write %s: %w", name, err)
+		default:
+			r.Created = append(r.Created, name)
+		}
+	}
+	r.advise(o.Root)
+	return r, nil
+}
+
+func installedAgents() []string {
+	return slices.DeleteFunc(agent.Builtins(), func(name string) bool {
+		_, err := exec.LookPath(name)
+		return err != nil
+	})
+}
+
+func envFiles(ignored []string) []string {
+	files := []string{}
+	for _, file := range ignored {
+		name := path.Base(file)
+		if !strings.HasSuffix(file, "/") && (name == ".env" || strings.HasPrefix(name, ".env.")) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// advise judges the configuration as it now is, kept files included.
+func (r *Report) advise(root string) {
+	say := func(format string, args ...any) { r.Next = append(r.Next, fmt.Sprintf(format, args...)) }
+	if _, err := os.Lstat(filepath.Join(root, includeFile)); err != nil && len(r.EnvFiles) > 0 {
+		say("Ignored files do not reach a task's worktree. If the checks need %s, run `git sdj init --include-env` "+
+			"to list them in %s; agents can then read them.", strings.Join(r.EnvFiles, ", "), includeFile)
+	}
+	cfg, err := config.Load(root)
+	if err != nil {
+		say("The configuration needs a fix: %v", err)
+		return
+	}
+	if !slices.ContainsFunc(cfg.Members, func(m config.Member) bool { return m.Type == config.Agent }) {
+		say("No agent is listed: install an agent CLI (%s) or write a script, and add it to %s.", strings.Join(agent.Builtins(), ", "), config.MembersFile)
+	}
+	if cfg.Verify == nil && len(r.Verify) == 0 {
+		say("No test command was found: set verify in %s before the first run.", config.DefaultsFile)
+	} else if cfg.Verify == nil {
+		say("Nothing checks the work yet: add `verify: %s` to %s.", list(r.Verify), config.DefaultsFile)
+	}
+	if len(r.Next) == 0 {
+		say("Try: git sdj run -m \"what you want done\"")
+	}
+}
+
+// create fails with fs.ErrExist rather than replace or follow anything at file,
+// and leaves no part of a file behind.
+func create(file, content string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return gitcore.Invalid("cannot make its directory (%s); move what is in the way", err.Error())
+	}
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(content)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return errors.Join(err, os.Remove(file))
+	}
+	return nil
+}
