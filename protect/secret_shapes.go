@@ -85,7 +85,7 @@ func measureKey(text []byte) (int, bool) {
 			end += next
 			continue
 		}
-		open := !closed && len(text)-end < 2*keyGap
+		open := closed && end+next == len(text) || !closed && len(text)-end < 2*keyGap
 		if end == header {
 			return 0, open
 		}

@@ -3,6 +3,7 @@ package protect
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -76,16 +77,18 @@ func (w *Watch) Check() (*Difference, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r := &report{masker: w.opts.Masker, originals: w.repo.StateDir("originals")}
+	var err error
 	for _, file := range w.configs {
-		w.compareConfig(file, r)
+		err = errors.Join(err, w.compareConfig(file, r))
 	}
-	if err := w.hooks.compare(r); err != nil && len(r.Changes) == 0 {
-		return nil, fmt.Errorf("compare the Git hooks: %w", err)
+	err = errors.Join(err, w.hooks.compare(r))
+	switch {
+	case len(r.Changes) > 0:
+		return &r.Difference, nil
+	case err != nil:
+		return nil, fmt.Errorf("compare the Git configuration and hooks: %w", err)
 	}
-	if len(r.Changes) == 0 {
-		return nil, nil
-	}
-	return &r.Difference, nil
+	return nil, nil
 }
 
 // A report builds a Difference.
@@ -112,11 +115,15 @@ func (r *report) restore(name string, content []byte, mode os.FileMode) {
 		r.change(name, "no copy of the original could be kept: "+err.Error())
 		return
 	}
-	r.makeParent(name)
+	r.makeRoom(name)
 	r.undo("install", "-m", fmt.Sprintf("%o", mode.Perm()), saved, name)
 }
 
-func (r *report) makeParent(name string) {
+// makeRoom adds the commands after which a file can be created at name.
+func (r *report) makeRoom(name string) {
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		r.undo("rm", "-rf", name)
+	}
 	command := shellLine("mkdir", "-p", filepath.Dir(name))
 	if info, err := os.Lstat(filepath.Dir(name)); (err != nil || !info.IsDir()) && !slices.Contains(r.Undo, command) {
 		r.Undo = append(r.Undo, command)

@@ -39,7 +39,7 @@ func (w *Watch) addConfig(name string, depth int) error {
 	}
 	original, err := parseConfig(name)
 	// Git does not mind a broken file that it never includes.
-	if err != nil && depth == 0 {
+	if err != nil && depth == 0 || errors.Is(err, errScratch) {
 		return err
 	}
 	w.configs = append(w.configs, &configFile{name: name, original: original, accepted: original.content})
@@ -96,6 +96,9 @@ func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
+// errScratch is our own failure, such as a full disk, and says nothing about the file.
+var errScratch = errors.New("write a temporary file")
+
 // parseConfig hands Git a private copy: the user may be writing the file, and
 // the entries must belong to exactly the bytes that were read.
 func parseConfig(name string) (parsedConfig, error) {
@@ -105,12 +108,12 @@ func parseConfig(name string) (parsedConfig, error) {
 	}
 	private, err := os.CreateTemp("", "sdj-config-")
 	if err != nil {
-		return config, err
+		return config, fmt.Errorf("%w: %w", errScratch, err)
 	}
 	defer os.Remove(private.Name())
 	_, err = private.Write(config.content)
 	if err = cmp.Or(err, private.Close()); err != nil {
-		return config, err
+		return config, fmt.Errorf("%w: %w", errScratch, err)
 	}
 	if config.entries, err = gitcore.ConfigFile(private.Name()); err != nil {
 		return config, errors.New(strings.ReplaceAll(err.Error(), private.Name(), name))
@@ -118,16 +121,18 @@ func parseConfig(name string) (parsedConfig, error) {
 	return config, nil
 }
 
-func (w *Watch) compareConfig(file *configFile, r *report) {
+func (w *Watch) compareConfig(file *configFile, r *report) error {
 	if now, err := readConfig(file.name); err == nil && bytes.Equal(now.content, file.accepted) {
-		return
+		return nil
 	}
 	now, err := parseConfig(file.name)
+	if errors.Is(err, errScratch) {
+		return err
+	}
 	if err != nil {
 		r.change(file.name, fmt.Sprintf("can no longer be read: %q", err))
-		r.undo("rm", "-rf", file.name)
 		file.restore(r)
-		return
+		return nil
 	}
 	before, after := w.significant(file.original.entries), w.significant(now.entries)
 	keys := changedKeys(valuesByKey(before), valuesByKey(after))
@@ -140,6 +145,7 @@ func (w *Watch) compareConfig(file *configFile, r *report) {
 	default:
 		file.accepted = now.content
 	}
+	return nil
 }
 
 // reportKeys undoes key by key, which keeps what the user set meanwhile.
@@ -171,7 +177,7 @@ func (f *configFile) reportKeys(r *report, keys []string, now gitcore.Config) {
 
 func (f *configFile) restore(r *report) {
 	if f.original.mode == 0 {
-		r.undo("rm", "-f", f.name)
+		r.undo("rm", "-rf", f.name)
 		return
 	}
 	r.restore(f.name, f.original.content, f.original.mode)

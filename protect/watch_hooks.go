@@ -111,13 +111,10 @@ func (h *hookFiles) restore(r *report, name string) {
 		r.change(name, "no copy of the original was kept; install it again")
 		return
 	}
-	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
-		r.undo("rm", "-rf", name)
-	}
 	if kept {
 		r.restore(name, content, was.Mode)
 		return
 	}
-	r.makeParent(name)
+	r.makeRoom(name)
 	r.undo("ln", "-sf", "--", was.Link, name)
 }

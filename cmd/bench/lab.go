@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"sdj/testrepo"
+)
+
+// A lab is a temporary directory with the programs and inputs of one benchmark run.
+type lab struct {
+	options
+	dir    string
+	env    []string
+	random *rand.Rand
+	ledger func() (string, error) // the repository with the large ledger, built on first use
+}
+
+func newLab(dir string, opts options) (*lab, error) {
+	l := &lab{options: opts, dir: dir, random: newRandom(opts.seed)}
+	l.env = append(testrepo.Env(dir), "PATH="+dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	l.ledger = sync.OnceValues(l.buildLedger)
+	binary, err := exec.LookPath(opts.binary)
+	if err != nil {
+		return nil, fmt.Errorf("%w; run make build first", err)
+	}
+	if binary, err = filepath.Abs(binary); err != nil {
+		return nil, err
+	}
+	return l, cmp.Or(os.Symlink(binary, l.path("git-sdj")), l.buildBareProgram(), writeTasks(l.path(tasksFile), opts))
+}
+
+func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+func (l *lab) buildBareProgram() error {
+	if err := os.WriteFile(l.path("bare.go"), []byte("package main\n\nfunc main() {}\n"), 0o644); err != nil {
+		return err
+	}
+	build := exec.Command("go", "build", "-trimpath", "-o", l.path("git-bare"), l.path("bare.go"))
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return run(build)
+}
+
+func (l *lab) newRepo() (string, error) {
+	dir, err := os.MkdirTemp(l.dir, "repo-")
+	if err != nil {
+		return "", err
+	}
+	if err := run(l.git(call{dir, []string{"init", "-q", "-b", "main"}})); err != nil {
+		return "", err
+	}
+	return dir, run(l.git(call{dir, []string{"commit", "-q", "--allow-empty", "-m", "Start"}}))
+}
+
+// buildLedger leaves the events to a child, because Linux counts a parent's
+// peak memory into that of every process it starts afterwards.
+func (l *lab) buildLedger() (string, error) {
+	load, err := importAfresh(l)
+	if err != nil {
+		return "", err
+	}
+	if _, err := l.output(load); err != nil {
+		return "", err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	fill := exec.Command(self, append([]string{"-fill"}, os.Args[1:]...)...)
+	fill.Dir, fill.Env, fill.Stderr = load.dir, l.env, os.Stderr
+	return load.dir, run(fill)
+}
+
+func (l *lab) git(c call) *exec.Cmd {
+	cmd := exec.Command("git", c.args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, l.env, &strings.Builder{}
+	return cmd
+}
+
+func (l *lab) output(c call) ([]byte, error) {
+	var out strings.Builder
+	cmd := l.git(c)
+	cmd.Stdout = &out
+	err := run(cmd)
+	return []byte(out.String()), err
+}
+
+func run(cmd *exec.Cmd) error {
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	if stderr, ok := cmd.Stderr.(*strings.Builder); ok {
+		err = fmt.Errorf("%w: %s", err, stderr)
+	}
+	return fmt.Errorf("%s: %w", cmd, err)
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type measurement struct {
+	median, bare time.Duration
+	peakBytes    int64
+}
+
+func (m measurement) bareStarts() float64 { return float64(m.median) / float64(m.bare) }
+
+// measure alternates the row with the baseline, so that both meet the same
+// load. The first round only warms up.
+func (l *lab) measure(r row) (measurement, error) {
+	runs := l.runs
+	if r.budget.time > 0 {
+		runs = max(1, runs/6)
+	}
+	var ours, bare []time.Duration
+	var peakBytes int64
+	for range 1 + runs {
+		c, err := r.prepare(l)
+		if err != nil {
+			return measurement{}, err
+		}
+		baseline, _, err := l.time(call{c.dir, []string{"bare"}})
+		if err != nil {
+			return measurement{}, err
+		}
+		took, bytes, err := l.time(c)
+		if err != nil {
+			return measurement{}, err
+		}
+		ours, bare, peakBytes = append(ours, took), append(bare, baseline), max(peakBytes, bytes)
+	}
+	return measurement{median(ours[1:]), median(bare[1:]), peakBytes}, nil
+}
+
+func (l *lab) time(c call) (took time.Duration, peakBytes int64, err error) {
+	cmd := l.git(c)
+	start := time.Now()
+	if err := run(cmd); err != nil {
+		return 0, 0, err
+	}
+	took = time.Since(start)
+	peakBytes = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peakBytes <<= 10
+	}
+	return took, peakBytes, nil
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func (b budget) holds(m measurement) bool {
+	return (b.bareStarts == 0 || m.bareStarts() <= b.bareStarts) &&
+		(b.time == 0 || m.median <= b.time) &&
+		(b.megabytes == 0 || m.peakBytes <= b.megabytes<<20)
+}
+
+func (b budget) String() string {
+	var limits []string
+	if b.bareStarts > 0 {
+		limits = append(limits, fmt.Sprintf("%g bare starts", b.bareStarts))
+	}
+	if b.time > 0 {
+		limits = append(limits, b.time.String())
+	}
+	if b.megabytes > 0 {
+		limits = append(limits, fmt.Sprintf("%d MB", b.megabytes))
+	}
+	return strings.Join(limits, ", ")
+}
+
+func printHeader() {
+	fmt.Printf("%-10s %10s %8s %7s %8s  %-21s %s\n", "row", "median ms", "bare ms", "ratio", "peak MB", "budget", "verdict")
+}
+
+func printRow(r row, m measurement) {
+	verdict := "OVER"
+	if r.budget.holds(m) {
+		verdict = "ok"
+	}
+	fmt.Printf("%-10s %10.1f %8.1f %7.1f %8.1f  %-21s %s\n",
+		r.name, m.median.Seconds()*1e3, m.bare.Seconds()*1e3, m.bareStarts(), float64(m.peakBytes)/(1<<20), r.budget, verdict)
+}
