@@ -71,7 +71,7 @@ func TestOnlyAnExplicitEmptyVerifyLandsUnchecked(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3xY9", 6)
 	for _, c := range []struct{ members, defaults, want string }{
-		{"", "\nparalel: 2", `exec-defaults.yaml:2: unknown key "paralel"; the nearest known key is "parallel"`},
+		{"", "\nparallle: 2", `exec-defaults.yaml:2: unknown key "parallle"; the nearest known key is "parallel"`},
 		{"", "parallel: 0", "from 1"},
 		{"", "timeout: 45", "with a unit"},
 		{"", "protect: ['a/[']", "not a glob"},

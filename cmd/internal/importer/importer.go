@@ -5,10 +5,13 @@ package importer
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"sdj/cmd/internal/textfile"
 	"sdj/events"
+	"sdj/gitcore"
 )
 
 const limitMiB = 64
@@ -30,35 +33,63 @@ func formats() []format {
 	}
 }
 
-// Read returns the tasks in the file at path, or in stdin if path is "-".
+// Read returns the tasks in the file at path, in the YAML and JSON files of the
+// directory at path, or in stdin if path is "-".
 func Read(path string, stdin io.Reader) ([]events.Draft, error) {
-	src, err := open(path, stdin)
+	if path == "-" {
+		const name = "standard input"
+		text, err := textfile.Read(stdin, name, limitMiB)
+		if err != nil {
+			return nil, err
+		}
+		return parse(source{name, text})
+	}
+	switch info, err := os.Stat(path); {
+	case os.IsNotExist(err):
+		return nil, gitcore.Invalid("%s: no such file; name a YAML or JSON file of tasks, or - for standard input", path)
+	case err == nil && info.IsDir():
+		return readDir(path)
+	}
+	return readFile(path)
+}
+
+func readDir(dir string) (all []events.Draft, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, gitcore.Invalid("%w", err)
+	}
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		if entry.IsDir() || name[0] == '.' || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			continue
+		}
+		drafts, err := readFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, drafts...)
+	}
+	if all == nil {
+		return nil, gitcore.Invalid("%s: no YAML or JSON file directly in this directory holds tasks; name a file that does", dir)
+	}
+	return all, nil
+}
+
+func readFile(path string) ([]events.Draft, error) {
+	text, err := textfile.ReadFile(path, path, limitMiB)
 	if err != nil {
 		return nil, err
 	}
+	return parse(source{path, text})
+}
+
+func parse(src source) ([]events.Draft, error) {
 	for _, f := range formats() {
-		if strings.TrimSpace(src.text) != "" && f.matches(src) {
+		if f.matches(src) {
 			return f.read(src)
 		}
 	}
 	return nil, noTasks(src)
-}
-
-func open(path string, stdin io.Reader) (src source, err error) {
-	if path == "-" {
-		src.name = "standard input"
-		src.text, err = textfile.Read(stdin, src.name, limitMiB)
-		return src, err
-	}
-	at := textfile.Pos{File: path}
-	if info, err := os.Stat(path); os.IsNotExist(err) {
-		return src, at.Errorf("no such file; name a YAML or JSON file of tasks, or - for standard input")
-	} else if err == nil && info.IsDir() {
-		return src, at.Errorf("this is a directory; name a YAML or JSON file of tasks")
-	}
-	src.name = path
-	src.text, err = textfile.ReadFile(path, path, limitMiB)
-	return src, err
 }
 
 func noTasks(src source) error {

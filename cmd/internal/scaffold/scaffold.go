@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
@@ -29,6 +29,21 @@ type Options struct {
 	// IncludeEnv accepts the offer of .env files. It is not the default, because
 	// agents can read whatever is copied into their worktrees.
 	IncludeEnv bool
+}
+
+// Inspect asks Git about the current checkout.
+func Inspect(repo *gitcore.Repo) (o Options, err error) {
+	if o.Root = repo.Root; o.Root == "" {
+		return o, gitcore.Invalid("there is no checkout here to configure; run `git sdj init` inside a working tree")
+	}
+	if o.Branch, err = repo.Here().Branch(); err != nil {
+		return o, err
+	}
+	// Without an identity no human is listed; the first write to the ledger asks for one.
+	o.User, _ = repo.Identity()
+	status, err := repo.Here().Status()
+	o.Ignored = status.Ignored
+	return o, err
 }
 
 // Report says what was done and what is left to the user.
@@ -72,9 +87,13 @@ func Init(o Options) (Report, error) {
 }
 
 func installedAgents() []string {
-	return slices.DeleteFunc(agent.Builtins(), func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err != nil
+	return slices.DeleteFunc(agent.Builtins(), func(name string) bool { return !onPath(name) })
+}
+
+func onPath(program string) bool {
+	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		info, err := os.Stat(filepath.Join(dir, program))
+		return err == nil && filepath.IsAbs(dir) && !info.IsDir() && info.Mode()&0o111 != 0
 	})
 }
 
@@ -82,7 +101,9 @@ func envFiles(ignored []string) []string {
 	files := []string{}
 	for _, file := range ignored {
 		name := path.Base(file)
-		if !strings.HasSuffix(file, "/") && (name == ".env" || strings.HasPrefix(name, ".env.")) {
+		// A name with pattern or control characters cannot be listed as it is.
+		odd := strings.ContainsAny(file, `*?[\`) || strings.ContainsFunc(file, unicode.IsControl)
+		if !odd && !strings.HasSuffix(file, "/") && (name == ".env" || strings.HasPrefix(name, ".env.")) {
 			files = append(files, file)
 		}
 	}
@@ -93,24 +114,24 @@ func envFiles(ignored []string) []string {
 func (r *Report) advise(root string) {
 	say := func(format string, args ...any) { r.Next = append(r.Next, fmt.Sprintf(format, args...)) }
 	if _, err := os.Lstat(filepath.Join(root, includeFile)); err != nil && len(r.EnvFiles) > 0 {
-		say("Ignored files do not reach a task's worktree. If the checks need %s, run `git sdj init --include-env` "+
-			"to list them in %s; agents can then read them.", strings.Join(r.EnvFiles, ", "), includeFile)
+		say("ignored files do not reach a task's worktree. If the checks need %s, run `git sdj init --include-env` "+
+			"to list them in %s; agents can then read them", strings.Join(r.EnvFiles, ", "), includeFile)
 	}
 	cfg, err := config.Load(root)
 	if err != nil {
-		say("The configuration needs a fix: %v", err)
+		say("the configuration needs a fix: %v", err)
 		return
 	}
 	if !slices.ContainsFunc(cfg.Members, func(m config.Member) bool { return m.Type == config.Agent }) {
-		say("No agent is listed: install an agent CLI (%s) or write a script, and add it to %s.", strings.Join(agent.Builtins(), ", "), config.MembersFile)
+		say("no agent is listed: install an agent CLI (%s) or write a script, and add it to %s", strings.Join(agent.Builtins(), ", "), config.MembersFile)
 	}
 	if cfg.Verify == nil && len(r.Verify) == 0 {
-		say("No test command was found: set verify in %s before the first run.", config.DefaultsFile)
+		say("no test command was found: set verify in %s before the first run", config.DefaultsFile)
 	} else if cfg.Verify == nil {
-		say("Nothing checks the work yet: add `verify: %s` to %s.", list(r.Verify), config.DefaultsFile)
+		say("nothing checks the work yet: add `verify: %s` to %s", list(r.Verify), config.DefaultsFile)
 	}
 	if len(r.Next) == 0 {
-		say("Try: git sdj run -m \"what you want done\"")
+		say("try: git sdj run -m \"what you want done\"")
 	}
 }
 

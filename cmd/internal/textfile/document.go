@@ -15,25 +15,38 @@ const nullTag = "!!null"
 // Document is parsed YAML or JSON.
 type Document struct {
 	name string
-	size int
+	text string
 	root *yaml.Node
 }
 
 // Parse reads one YAML or JSON document. Text without any is an empty document.
 func Parse(name, text string) (*Document, error) {
-	doc := &Document{name: name, size: len(text)}
+	text = unfence(text)
+	doc := &Document{name: name, text: text}
 	var err error
 	if json.Valid([]byte(text)) {
 		doc.root, err = parseJSON(text)
 	} else {
-		err = doc.parseYAML(text)
+		err = doc.parseYAML()
 	}
 	return doc, err
 }
 
-func (d *Document) parseYAML(text string) error {
+// unfence drops a Markdown code fence around the whole text, as a paste from a
+// chat has. Line numbers stay as they were.
+func unfence(text string) string {
+	inner, closed := strings.CutSuffix(strings.TrimRight(text, " \n"), "\n```")
+	blank, fenced, _ := strings.Cut(inner, "```")
+	if !closed || strings.TrimSpace(blank) != "" {
+		return text
+	}
+	_, body, _ := strings.Cut(fenced, "\n")
+	return blank + "\n" + body + "\n"
+}
+
+func (d *Document) parseYAML() error {
 	d.root = &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(d.text)); ; {
 		var next yaml.Node
 		switch err := decoder.Decode(&next); {
 		case errors.Is(err, io.EOF):
@@ -56,7 +69,23 @@ func (d *Document) syntaxError(err error) error {
 		line, problem, _ = strings.Cut(rest, ": ")
 		at.Line, _ = strconv.Atoi(line)
 	}
-	return at.Errorf("not valid YAML or JSON: %s; indent with spaces, close every bracket, and quote text that holds \": \" or starts with a symbol", problem)
+	return at.Errorf("not valid YAML or JSON: %s; %s", problem, d.syntaxHint(at.Line))
+}
+
+// syntaxHint names causes that are hard to see. The parser may blame the line
+// before or after the faulty one.
+func (d *Document) syntaxHint(line int) string {
+	lines := strings.SplitN(d.text, "\n", line+2)
+	near := "\n" + strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+1, len(lines))], "\n")
+	switch {
+	case strings.Contains(near, "\u00a0"):
+		return "there is a no-break space on or next to this line; replace it with an ordinary space"
+	case strings.Contains(near, " // ") || strings.Contains(near, "\n//"):
+		return "// does not start a comment; remove it, or use #"
+	case strings.Contains(near, "\n\t"):
+		return "indent with spaces, not tabs"
+	}
+	return `check the indentation, brackets and commas, and quote text that holds ": " or starts with a symbol`
 }
 
 // IsList reports whether the top level is a list.

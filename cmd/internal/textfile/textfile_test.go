@@ -40,6 +40,7 @@ func TestSpellingsGiveOneResult(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean": clean, "bom": "\ufeff" + clean, "utf16": utf16,
 		"crlf":    strings.ReplaceAll(clean, "\n", "\r\n"),
+		"fence":   "```yaml\n" + clean + "```\n",
 		"markers": "# title\n---\n" + clean + "---\n",
 		"case":    "- {ID: 1.10, Needs: [007, é😀], COUNT: 010, flag: Yes}",
 		"merge":   "- {<<: [{id: other, count: 10}, {count: 3, flag: on}], id: 1.10, needs: [007, é😀]}",
@@ -64,6 +65,9 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		"- id: a\n---\n- id: b":           "f:2: a second YAML document",
 		"- id: a\n  needs: b: c":          "f:2: not valid YAML",
 		"- id: !urgent fix":               "as a tag",
+		"- id: ! grep x":                  "as a tag",
+		"- id:\u00a0a\n  flag: no":        "no-break space",
+		"- id: a\n\tflag: no":             "not tabs",
 		"- id: {a: b}":                    "f:1: id: expected a single value",
 		"- count: 1.5":                    "not a whole number",
 		"- count: 1e99":                   "not a number",
