@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,7 +81,7 @@ func (d *Document) syntaxHint(line int) string {
 	switch {
 	case strings.Contains(near, "\u00a0"):
 		return "there is a no-break space on or next to this line; replace it with an ordinary space"
-	case strings.Contains(near, " // ") || strings.Contains(near, "\n//"):
+	case strings.Contains(near, " // ") || slices.ContainsFunc(lines, func(l string) bool { return strings.HasPrefix(strings.TrimSpace(l), "//") }):
 		return "// does not start a comment; remove it, or use #"
 	case strings.Contains(near, "\n\t"):
 		return "indent with spaces, not tabs"
