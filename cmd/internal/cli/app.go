@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// Globals are the flags that every command takes.
+type Globals struct {
+	Project string `default:"default" placeholder:"NAME" group:"Shared flags" help:"The project whose ledger to use."`
+	By      string `placeholder:"NICKNAME" group:"Shared flags" help:"Who is acting. Default: the person that Git is configured for."`
+	JSON    bool   `name:"json" group:"Shared flags" help:"Print JSON."`
+}
+
+// App is what a command is handed. It opens things when they are first asked
+// for, so that a command pays only for what it uses. Ask from one goroutine.
+type App struct {
+	Globals
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Masker hides the secrets of this process's environment.
+	Masker func() *protect.Masker
+	// KeepCache, set before the ledger is opened, keeps it from writing its cache.
+	KeepCache bool
+
+	repo   *gitcore.Repo
+	ledger *events.Ledger
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *App {
+	masker := sync.OnceValue(func() *protect.Masker { return protect.NewMasker(os.Environ()) })
+	return &App{Stdin: stdin, Stdout: stdout, Stderr: stderr, Masker: masker}
+}
+
+func (a *App) close() {
+	if a.repo != nil {
+		a.repo.Close()
+	}
+}
+
+// Repo is the repository around the working directory.
+func (a *App) Repo() (_ *gitcore.Repo, err error) {
+	if a.repo == nil {
+		a.repo, err = gitcore.Open(".")
+	}
+	return a.repo, err
+}
+
+// Ledger is the project's ledger. Inside an agent run it refuses every write.
+func (a *App) Ledger() (*events.Ledger, error) {
+	if a.ledger != nil {
+		return a.ledger, nil
+	}
+	repo, err := a.Repo()
+	if err != nil {
+		return nil, err
+	}
+	a.ledger, err = events.Open(repo, a.Project, events.Options{
+		Mask:       func(text string) string { return a.Masker().Mask(text) },
+		KeepCache:  a.KeepCache,
+		DenyWrites: refuseInAgentRun(),
+	})
+	return a.ledger, err
+}
+
+// UserCheckout is the checkout whose configuration counts: the current one,
+// unless that is a task's worktree, which an agent may have written.
+func (a *App) UserCheckout() (string, error) {
+	repo, err := a.Repo()
+	if err != nil {
+		return "", err
+	}
+	root := repo.Root
+	if repo.GitDir != repo.CommonDir && strings.HasPrefix(root, worktree.Home(repo)+string(filepath.Separator)) {
+		root, err = repo.MainRoot()
+	}
+	if root == "" {
+		root = repo.CommonDir // a bare repository, where there is no configuration to find
+	}
+	return root, err
+}
+
+// View reads the newest state of the ledger.
+func (a *App) View(read func(*events.State) error) error {
+	ledger, err := a.Ledger()
+	if err != nil {
+		return err
+	}
+	return ledger.View(read)
+}
+
+// Update changes the ledger in the name of the actor.
+func (a *App) Update(change func(*events.Tx) error) error {
+	if err := refuseInAgentRun(); err != nil {
+		return err
+	}
+	ledger, err := a.Ledger()
+	if err != nil {
+		return err
+	}
+	by, err := a.Actor()
+	if err != nil {
+		return err
+	}
+	return ledger.Update(by, change)
+}
+
+// output prints data: as JSON under --json, and otherwise through text.
+func output[T any](app *App, data T, text func(io.Writer, T)) error {
+	out := bufio.NewWriterSize(app.Stdout, 32<<10)
+	if !app.JSON {
+		text(out, data)
+		return out.Flush()
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(data); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// query prints what read finds in the newest state.
+func query[T any](app *App, read func(*events.State) (T, error), text func(io.Writer, T)) error {
+	var data T
+	err := app.View(func(s *events.State) (err error) {
+		data, err = read(s)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return output(app, data, text)
+}

@@ -1,0 +1,62 @@
+package cli
+
+// command is one subcommand: a kong struct of its arguments and flags. It may
+// also have a Help method, which returns the detail and examples for its help.
+type command interface {
+	Run(app *App) error
+}
+
+// entry lists a command. Kong builds its model by reflection, so only the
+// command that is named is ever made.
+type entry struct {
+	group, name, summary string
+	make                 func() command
+}
+
+func of[T any, P interface {
+	*T
+	command
+}]() command {
+	return P(new(T))
+}
+
+// The groups, as the help shows them.
+const (
+	groupPlan  = "Plan the work"
+	groupRun   = "Run agents"
+	groupLook  = "Look"
+	groupState = "Move a task by hand"
+	groupCare  = "Check and tidy"
+)
+
+func groups() []string { return []string{groupPlan, groupRun, groupLook, groupState, groupCare} }
+
+func commands() []entry {
+	return []entry{
+		{groupPlan, "init", "Write a first configuration from what is here", of[initCmd]},
+		{groupPlan, "add", "Add a task and print its id", of[addCmd]},
+		{groupPlan, "edit", "Change a task's definition", of[editCmd]},
+		{groupPlan, "import", "Add many tasks at once, all or none", of[importCmd]},
+
+		{groupLook, "status", "Sum up the project", of[statusCmd]},
+		{groupLook, "list", "List the tasks", of[listCmd]},
+		{groupLook, "ready", "List what can start now, in start order", of[readyCmd]},
+		{groupLook, "show", "Show one task and its results", of[showCmd]},
+		{groupLook, "log", "Show the events, oldest first", of[logCmd]},
+
+		{groupState, "claim", "Take a task that is ready", of[claimCmd]},
+		{groupState, "complete", "Mark a claimed task done", of[completeCmd]},
+		{groupState, "block", "Put a claimed task on hold", of[blockCmd]},
+		{groupState, "unblock", "Go on with a blocked task", of[unblockCmd]},
+		{groupState, "release", "Hand a claimed task back", of[releaseCmd]},
+		{groupState, "cancel", "Give a task up for good", of[cancelCmd]},
+		{groupState, "reopen", "Make a done task todo again", of[reopenCmd]},
+		{groupState, "note", "Add a note to a task", of[noteCmd]},
+		{groupState, "link", "Add a link to a task", of[linkCmd]},
+		{groupState, "estimate", "Change a task's estimate", of[estimateCmd]},
+
+		{groupCare, "fsck", "Check the ledger against its history, or repair it", of[fsckCmd]},
+		{groupCare, "version", "Print the version", of[versionCmd]},
+		{groupCare, "help", "List the commands, or explain one", of[helpCmd]},
+	}
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"sdj/cmd/internal/view"
+	"sdj/events"
+)
+
+// Move is the arguments of a command that changes a task's state.
+type Move struct {
+	ID     string `arg:"" help:"The task."`
+	Reason string `placeholder:"TEXT" help:"Why, for the log."`
+}
+
+func (m Move) event(kind events.Type) events.Event {
+	return events.Event{Type: kind, Task: m.ID, Msg: m.Reason}
+}
+
+// record appends one event and prints it.
+func record(app *App, e events.Event) error {
+	return recordWith(app, func(tx *events.Tx) (events.Event, error) { return tx.Append(e) })
+}
+
+// recordWith is record for a command that has more to check in the transaction.
+func recordWith(app *App, write func(*events.Tx) (events.Event, error)) error {
+	var stored events.Event
+	err := app.Update(func(tx *events.Tx) (err error) {
+		stored, err = write(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return output(app, stored, view.Recorded)
+}

@@ -1,0 +1,59 @@
+// Package view writes the ledger's contents for people to read in a terminal.
+// It writes to buffers, and leaves write errors to whoever flushes them.
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text makes anyone's text safe for a terminal. What could move the cursor,
+// recolour or reorder the screen is spelled out; newlines and tabs stay.
+func Text(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if isUnsafe(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func isUnsafe(r rune) bool {
+	return r != '\n' && r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+}
+
+// Line is Text on a single line, so that it cannot pass for a line of ours.
+func Line(text string) string { return Text(strings.Join(strings.Fields(text), " ")) }
+
+// Clip is Line, cut off after limit characters.
+func Clip(text string, limit int) string {
+	if text = Line(text); utf8.RuneCountInString(text) > limit {
+		return string([]rune(text)[:limit-1]) + "…"
+	}
+	return text
+}
+
+// Indent is Text with a prefix before each line.
+func Indent(text, prefix string) string {
+	return prefix + strings.ReplaceAll(strings.TrimRight(Text(text), "\n"), "\n", "\n"+prefix)
+}
+
+// Count is a number and its noun: "1 task", "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func stamp(t time.Time) string { return t.Local().Format(time.RFC3339) }
