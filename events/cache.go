@@ -53,6 +53,7 @@ func (c *cache) forget() {
 	c.base, c.tail = "", files{}
 	if !c.readOnly {
 		_ = os.Remove(c.snapshotPath())
+		_ = os.Remove(c.tailPath())
 	}
 }
 

@@ -117,7 +117,7 @@ func (l *Ledger) exclusively(write func() error) error {
 	defer lock.Close()
 	const attempts = 50
 	for range attempts {
-		if err = write(); !errors.Is(err, gitcore.ErrRefMoved) {
+		if err = write(); !errors.Is(err, errOvertaken) {
 			return err
 		}
 	}
@@ -142,6 +142,7 @@ func (l *Ledger) commit(tx *Tx) error {
 // refresh brings the state up to the ref.
 func (l *Ledger) refresh() error {
 	if l.state == nil {
+		l.store.repo.WarmReads()
 		// The cache is read before the ref and written after it, so it is never ahead.
 		l.state = &State{store: l.store}
 		l.state.table, l.state.head.ID = l.cache.load()

@@ -2,11 +2,16 @@ package events
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
 	"sdj/gitcore"
 )
+
+// errOvertaken is a lost race for the ledger's own ref. A caller's race for
+// another ref, inside a transaction, is not ours to retry.
+var errOvertaken = errors.New("another writer came first")
 
 // store is the ledger's ref and the objects behind it.
 type store struct {
@@ -109,5 +114,9 @@ func (s *store) publish(parent gitcore.Commit, written files, changes []gitcore.
 	if err := batch.Flush(); err != nil {
 		return parent, err
 	}
-	return gitcore.Commit{ID: id, Tree: tree}, s.repo.UpdateRefs(gitcore.RefUpdate{Name: s.ref, Old: parent.ID, New: id})
+	err = s.repo.UpdateRefs(gitcore.RefUpdate{Name: s.ref, Old: parent.ID, New: id})
+	if errors.Is(err, gitcore.ErrRefMoved) {
+		err = errOvertaken
+	}
+	return gitcore.Commit{ID: id, Tree: tree}, err
 }

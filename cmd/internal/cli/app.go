@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -108,38 +106,10 @@ func (a *App) Update(change func(*events.Tx) error) error {
 	if err != nil {
 		return err
 	}
+	a.repo.WarmWrites()
 	by, err := a.Actor()
 	if err != nil {
 		return err
 	}
 	return ledger.Update(by, change)
-}
-
-// output prints data: as JSON under --json, and otherwise through text.
-func output[T any](app *App, data T, text func(io.Writer, T)) error {
-	out := bufio.NewWriterSize(app.Stdout, 32<<10)
-	if !app.JSON {
-		text(out, data)
-		return out.Flush()
-	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(data); err != nil {
-		return err
-	}
-	return out.Flush()
-}
-
-// query prints what read finds in the newest state.
-func query[T any](app *App, read func(*events.State) (T, error), text func(io.Writer, T)) error {
-	var data T
-	err := app.View(func(s *events.State) (err error) {
-		data, err = read(s)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return output(app, data, text)
 }

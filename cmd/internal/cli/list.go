@@ -28,5 +28,5 @@ func (c *listCmd) Run(app *App) (err error) {
 			return gitcore.Invalid("--state: %w", err)
 		}
 	}
-	return query(app, func(s *events.State) ([]events.Entry, error) { return s.Entries(states...), nil }, view.Tasks)
+	return queryList(app, func(s *events.State) ([]events.Entry, error) { return s.Entries(states...), nil }, view.Tasks)
 }

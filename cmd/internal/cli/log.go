@@ -18,7 +18,7 @@ Example:
 }
 
 func (c *logCmd) Run(app *App) error {
-	return query(app, func(s *events.State) ([]events.Event, error) {
+	return queryList(app, func(s *events.State) ([]events.Event, error) {
 		if c.ID == nil {
 			return s.EventsAfter(0)
 		}

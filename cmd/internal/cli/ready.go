@@ -22,5 +22,5 @@ func (c *readyCmd) Run(app *App) error {
 	if c.Limit < 0 {
 		return gitcore.Invalid("--limit %d is negative; give a number from 1, or leave it out for all", c.Limit)
 	}
-	return query(app, func(s *events.State) ([]events.Entry, error) { return s.Ready(c.Limit), nil }, view.Tasks)
+	return queryList(app, func(s *events.State) ([]events.Entry, error) { return s.Ready(c.Limit), nil }, view.Tasks)
 }

@@ -41,6 +41,9 @@ func (f *TaskFlags) readBody(app *App) (err error) {
 	if err != nil {
 		return gitcore.Invalid("--file: %w", err)
 	}
+	if body = strings.TrimRight(body, " \t\n"); body == "" {
+		return gitcore.Invalid("--file: %s is empty; write the body into it, or give --body '' for none", *f.File)
+	}
 	f.Body = &body
 	return nil
 }
