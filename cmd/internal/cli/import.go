@@ -11,7 +11,7 @@ import (
 )
 
 type importCmd struct {
-	Source string `arg:"" help:"A YAML or JSON file, or - for standard input."`
+	Source string `arg:"" help:"A YAML or JSON file, a directory of them, or - for standard input."`
 }
 
 func (*importCmd) Help() string {
