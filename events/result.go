@@ -1,15 +1,22 @@
 package events
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// Outcome is how an attempt ended: one of the two values below, or the
+// Outcome is how an attempt ended: one of the values below, or the
 // BlockReason that its failure amounts to.
 type Outcome string
 
-// The outcomes of an attempt that succeeded.
+// The outcomes of an attempt that did not fail.
 const (
 	OutcomeVerified  Outcome = "verified"
 	OutcomeUnchanged Outcome = "unchanged"
+	OutcomeReviewed  Outcome = "reviewed"
+	OutcomeReported  Outcome = "reported"
+	// OutcomeInterrupted is an attempt that a signal, a crash or a change of the task's state cut short.
+	OutcomeInterrupted Outcome = "interrupted"
 )
 
 // Result is the record of one attempt at a task.
@@ -35,6 +42,7 @@ type Result struct {
 	LeftBehind []string `json:"left_behind,omitempty"` // ignored or regenerated files that go with the worktree
 	Usage      Usage    `json:"usage,omitzero"`
 
+	Exception  string `json:"exception,omitempty"`  // the entry that permitted a bypass flag (SEC-001)
 	Plan       string `json:"plan,omitempty"`       // path on the ledger, from Tx.AttachPlan
 	Transcript string `json:"transcript,omitempty"` // name of the local transcript
 }
@@ -60,4 +68,19 @@ type Usage struct {
 	OutputTokens int64    `json:"output_tokens"`
 	CachedTokens int64    `json:"cached_tokens"`
 	CostUSD      *float64 `json:"cost_usd"` // nil when the provider does not say
+}
+
+// Account is what a task reported of its work: the newest summary and hand-off
+// among the results that did not fail. A review of an edit speaks of the work,
+// not for it.
+func Account(results []Result) (summary, handoff string) {
+	for _, r := range results {
+		switch r.Outcome {
+		case OutcomeVerified, OutcomeUnchanged, OutcomeReported:
+			summary, handoff = cmp.Or(r.Summary, summary), cmp.Or(r.Handoff, handoff)
+		case OutcomeReviewed:
+			summary, handoff = cmp.Or(summary, r.Summary), cmp.Or(handoff, r.Handoff)
+		}
+	}
+	return summary, handoff
 }

@@ -18,7 +18,9 @@ type Checkout struct {
 }
 
 // Checkout returns the working files in dir, administered from gitDir.
-func (r *Repo) Checkout(dir, gitDir string) Checkout { return Checkout{Dir: dir, GitDir: gitDir, repo: r} }
+func (r *Repo) Checkout(dir, gitDir string) Checkout {
+	return Checkout{Dir: dir, GitDir: gitDir, repo: r}
+}
 
 // Here is the checkout that the repository was opened from.
 func (r *Repo) Here() Checkout { return r.Checkout(r.Root, r.GitDir) }

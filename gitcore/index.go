@@ -89,7 +89,9 @@ func (c Checkout) LoadIndex(trees ...OID) error {
 }
 
 // ResetIndex makes the index hold tree, and leaves the files alone.
-func (c Checkout) ResetIndex(tree OID) error { return c.git("read-tree", "--reset", string(tree)).run() }
+func (c Checkout) ResetIndex(tree OID) error {
+	return c.git("read-tree", "--reset", string(tree)).run()
+}
 
 // ResetFiles makes the index, and the files that it knows, hold tree.
 func (c Checkout) ResetFiles(tree OID) error {

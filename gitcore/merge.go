@@ -1,9 +1,9 @@
 package gitcore
 
 import (
+	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
 // Merge is the outcome of merging two commits. With conflicts, Tree holds the
@@ -38,8 +38,13 @@ func (r *Repo) Patch(w io.Writer, from, to OID) error {
 	return err
 }
 
-// ShortStat sums up a difference as Git does: "2 files changed, 3 insertions(+)".
-func (r *Repo) ShortStat(from, to OID) (string, error) {
-	line, err := r.git("diff-tree", "-r", "--shortstat", string(from), string(to)).line()
-	return strings.TrimSpace(line), err
+// CountLines sums up the lines that a difference adds and removes.
+func (r *Repo) CountLines(from, to OID) (added, removed int, err error) {
+	records, err := r.git("diff-tree", "-r", "-z", "--numstat", string(from), string(to)).records()
+	for _, record := range records {
+		var plus, minus int
+		_, _ = fmt.Sscan(record, &plus, &minus) // a binary file has dashes, and counts as 0
+		added, removed = added+plus, removed+minus
+	}
+	return added, removed, err
 }

@@ -35,7 +35,9 @@ func pointedAt(file, prefix string) string {
 }
 
 // Linked reports whether the worktree's .git file names its Git directory.
-func (c Checkout) Linked() bool { return pointedAt(filepath.Join(c.Dir, ".git"), "gitdir: ") == c.GitDir }
+func (c Checkout) Linked() bool {
+	return pointedAt(filepath.Join(c.Dir, ".git"), "gitdir: ") == c.GitDir
+}
 
 // Link points the worktree and its Git directory at each other.
 func (c Checkout) Link() error {
@@ -217,7 +219,7 @@ func (c Checkout) SetMergeHead(id OID) error {
 	return ReplaceFile(path, []byte(id+"\n"))
 }
 
-// DetachHead leaves a worktree's branch without touching its files.
-func (r *Repo) DetachHead(c Checkout, at OID) error {
-	return r.UpdateRefs(RefUpdate{Name: c.HeadRef(), Old: at, New: at})
+// DropBranch detaches HEAD from its branch and deletes that, without touching the files.
+func (c Checkout) DropBranch(branch string, at OID) error {
+	return c.repo.UpdateRefs(RefUpdate{Name: c.HeadRef(), Old: at, New: at}, RefUpdate{Name: BranchRef(branch), Old: at})
 }

@@ -159,3 +159,22 @@ func (m *Manager) Landed(id string, since gitcore.OID, target gitcore.Commit) (g
 	}
 	return landed, err
 }
+
+// CommittedChanges lists what each of the branch's own commits changed,
+// also where a later one undid it.
+func (t *Task) CommittedChanges() (all []gitcore.Change, err error) {
+	if t.Head.ID == t.Base.ID {
+		return nil, nil
+	}
+	repo := t.manager.repo
+	commits, err := repo.Commits(t.Base.ID, t.Head.ID)
+	for _, commit := range commits {
+		if len(commit.Parents) != 1 {
+			continue
+		}
+		parent, parentErr := repo.ReadCommit(string(commit.Parents[0]))
+		changes, diffErr := repo.DiffTrees(parent.Tree, commit.Tree)
+		all, err = append(all, changes...), errors.Join(err, parentErr, diffErr)
+	}
+	return all, err
+}

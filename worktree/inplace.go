@@ -8,12 +8,30 @@ import (
 	"sdj/gitcore"
 )
 
+// InPlaceError means that what an agent did in the user's checkout cannot be taken over.
+type InPlaceError struct {
+	Mixed []string // files that both have changed; without any, HEAD moved
+}
+
+func (e *InPlaceError) Error() string {
+	if e.Mixed == nil {
+		return "GIT-004: HEAD of your checkout moved while the agent ran there; see `git reflog`"
+	}
+	return "GIT-001: the agent edited " + List(e.Mixed) + ", where you had uncommitted changes; " +
+		"both are in your checkout, to sort out by hand"
+}
+
 // InPlace runs an agent in the user's own checkout and copies what it changed
 // there to the task's worktree, where the change is guarded, verified and
-// committed apart from the user's. An edit to a file that the user had
-// already changed cannot be told apart, and is a *DirtyError.
+// committed apart from the user's.
 func (t *Task) InPlace(run func() error) error {
 	repo := t.manager.repo
+	head := func() string {
+		branch, _ := repo.Here().Branch() // a HEAD that cannot be read differs too
+		id, _ := repo.Resolve("HEAD")
+		return branch + " " + string(id)
+	}
+	headBefore := head()
 	index := t.path("sdj-user-index")
 	if err := gitcore.CopyIndex(filepath.Join(repo.GitDir, realIndex), index); err != nil {
 		return err
@@ -24,6 +42,9 @@ func (t *Task) InPlace(run func() error) error {
 		return err
 	}
 	runErr := run()
+	if head() != headBefore {
+		return &InPlaceError{}
+	}
 	after, _, err := snapshot(user)
 	if err != nil {
 		return err
@@ -44,7 +65,7 @@ func (t *Task) copyFromUser(before, after gitcore.OID) error {
 	}
 	mixed := overlap(gitcore.Paths(byAgent), gitcore.Paths(subtract(byUser, t.state.InPlace)))
 	if len(mixed) > 0 {
-		return &DirtyError{Dir: repo.Root, Files: mixed, Mixed: true}
+		return &InPlaceError{Mixed: mixed}
 	}
 	latest := outcomesOf(byAgent)
 	t.state.InPlace = append(slices.DeleteFunc(t.state.InPlace, func(change gitcore.Change) bool {

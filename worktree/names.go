@@ -12,11 +12,16 @@ import (
 // Trailer is the commit trailer that names the task a commit belongs to.
 const Trailer = "Sdj-Task"
 
+// BranchPrefix starts the name of every task's branch.
+const BranchPrefix = "sdj/"
+
 // Branch is the name of a task's branch.
-func Branch(project, id string) string { return "sdj/" + project + "/" + id }
+func Branch(project, id string) string { return BranchPrefix + project + "/" + id }
 
 // Dir is where a task's worktree lives.
-func Dir(repo *gitcore.Repo, project, id string) string { return filepath.Join(Home(repo), project, id) }
+func Dir(repo *gitcore.Repo, project, id string) string {
+	return filepath.Join(Home(repo), project, id)
+}
 
 // Home is the directory beside the repository that holds all of our worktrees.
 // It is the same from every checkout of the repository.

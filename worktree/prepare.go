@@ -75,13 +75,16 @@ func isSourceFile(name string) bool {
 	return !slices.Contains([]string{"", ".lock", ".lockb", ".lockfile", ".json", ".yaml", ".yml", ".toml", ".hcl", ".txt"}, path.Ext(name))
 }
 
-// Prepare makes the worktree able to build (GIT-001), unless it already can.
-// What setup makes is remembered and never becomes part of the work.
+// Prepared reports whether an earlier Prepare still holds.
+func (t *Task) Prepared() (bool, error) {
+	outdated, err := t.manager.outdated(t.state.Preparation, t.Base.Tree)
+	return !outdated, err
+}
+
+// Prepare makes the worktree able to build (GIT-001). What setup makes is
+// remembered and never becomes part of the work.
 func (t *Task) Prepare(ctx context.Context, setup Action) (err error) {
 	m, p := t.manager, &t.state.Preparation
-	if outdated, err := m.outdated(*p, t.Base.Tree); err != nil || !outdated {
-		return err
-	}
 	if p.Included, err = m.furnish(t.checkout); err != nil {
 		return err
 	}

@@ -17,15 +17,11 @@ type DirtyError struct {
 	Dir       string
 	Files     []string
 	Operation string // a merge, rebase or the like that is under way
-	Mixed     bool   // an in-place agent edited files that the user had changed
 }
 
 func (e *DirtyError) Error() string {
-	switch {
-	case e.Operation != "":
+	if e.Operation != "" {
 		return fmt.Sprintf("a %s is under way in %s; finish or abort it", e.Operation, e.Dir)
-	case e.Mixed:
-		return fmt.Sprintf("the agent edited %s, where you had uncommitted changes; both are in your checkout, to sort out by hand", List(e.Files))
 	}
 	return fmt.Sprintf("your uncommitted files in %s would be overwritten: %s; commit or move them", e.Dir, List(e.Files))
 }

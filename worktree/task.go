@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 // Task is a task's branch and worktree.
 type Task struct {
 	Dir    string
-	Branch string
+	Branch string         // empty for a borrowed worktree
 	Fresh  bool           // made just now, so it holds no earlier work
 	Head   gitcore.Commit // the tip of the branch
 	Base   gitcore.Commit // the newest commit of the target that the worktree contains
@@ -172,32 +173,13 @@ func (t *Task) Tampered() (string, error) {
 		return "", err
 	}
 	if branch != t.Branch {
-		return fmt.Sprintf("the worktree's HEAD left branch %s", t.Branch), nil
+		return "the worktree's HEAD was switched to " + cmp.Or(branch, "a detached commit"), nil
 	}
-	head, err := t.manager.repo.Resolve(gitcore.BranchRef(t.Branch))
+	head, err := t.manager.repo.Resolve(t.checkout.HeadRef())
 	if err != nil || head == t.Head.ID {
 		return "", err
 	}
 	return fmt.Sprintf("the worktree's HEAD moved from %s to %s; only the runner commits", t.Head.ID.Short(), head.Short()), nil
-}
-
-// Remove gives up the worktree and deletes the branch. The caller knows that
-// they hold nothing but what has landed, is ignored or can be made again.
-func (t *Task) Remove() error {
-	// From here a crash leaves a spare, which the next run or gc takes away.
-	if err := markSpare(t.checkout); err != nil {
-		return err
-	}
-	if err := linkIndex(t.path(headIndex), t.path(realIndex)); err != nil {
-		return err
-	}
-	if err := t.manager.repo.DetachHead(t.checkout, t.Head.ID); err != nil {
-		return err
-	}
-	if err := t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID}); err != nil {
-		return err
-	}
-	return t.manager.recycle(t.checkout)
 }
 
 const stateNote = "state"

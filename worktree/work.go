@@ -152,20 +152,24 @@ func (t *Task) Pure(work Work) (bool, error) {
 	return len(extra) == 0, err
 }
 
+// Leftovers are files in a worktree that will not land.
+type Leftovers struct {
+	Ignored []string
+	Undone  []string // changed by what Preserve ran, and put back
+	BySetup []string
+}
+
 // Preserve runs something that may change files, such as the checks, and then
-// puts the work back as it was. It returns the ignored files and the files
-// that it took away, none of which will land.
-func (t *Task) Preserve(work Work, run func() error) (discarded []string, err error) {
+// puts the work back as it was.
+func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 	t.state.Frozen = work.files
 	if err := t.save(); err != nil {
-		return nil, err
+		return Leftovers{}, err
 	}
 	runErr := run()
 	status, err := t.restore(work.files)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Concat(status.Ignored, status.Changed), runErr
+	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), gitcore.Paths(t.state.Preparation.Made)}
+	return left, errors.Join(runErr, err)
 }
 
 // restore makes the files that are not ignored hold a tree.

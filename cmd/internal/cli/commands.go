@@ -38,11 +38,18 @@ func commands() []entry {
 		{groupPlan, "edit", "Change a task's definition", of[editCmd]},
 		{groupPlan, "import", "Add many tasks at once, all or none", of[importCmd]},
 
+		{groupRun, "run", "Run agents on the tasks, and land what passes", of[runCmd]},
+		{groupRun, "resume", "Run an agent again in a blocked task's worktree", of[resumeCmd]},
+		{groupRun, "land", "Check and land a kept worktree, without an agent", of[landCmd]},
+		{groupRun, "approve", "Land a task that waits for approval", of[approveCmd]},
+
 		{groupLook, "status", "Sum up the project", of[statusCmd]},
 		{groupLook, "list", "List the tasks", of[listCmd]},
 		{groupLook, "ready", "List what can start now, in start order", of[readyCmd]},
 		{groupLook, "show", "Show one task and its results", of[showCmd]},
 		{groupLook, "log", "Show the events, oldest first", of[logCmd]},
+		{groupLook, "diff", "Show a task's change, kept or landed", of[diffCmd]},
+		{groupLook, "logs", "Show what a task's agents and checks printed", of[logsCmd]},
 
 		{groupState, "claim", "Take a task that is ready", of[claimCmd]},
 		{groupState, "complete", "Mark a claimed task done", of[completeCmd]},

@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +17,10 @@ import (
 )
 
 // errTasksBlocked ends a run that has already reported its blocked tasks.
-var errTasksBlocked = errors.New("the run ended with tasks blocked")
+var errTasksBlocked = errors.New("the run ended with tasks that need you")
+
+// errInterrupted ends a run that a signal stopped.
+var errInterrupted = errors.New("interrupted; the work is kept, and `git sdj run` continues it")
 
 // errHelpShown stops a command whose help was asked for.
 var errHelpShown = errors.New("help was shown")
@@ -39,7 +41,7 @@ func exitStatus(err error) int {
 	switch {
 	case err == nil, errors.Is(err, errHelpShown):
 		return 0
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, errInterrupted):
 		return 130
 	case errors.Is(err, errTasksBlocked):
 		return 4

@@ -1,0 +1,2 @@
+verify: [sh check.sh]
+protect: [agent.sh]

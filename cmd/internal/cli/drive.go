@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/runner"
+	"sdj/cmd/internal/view"
+)
+
+// WaitFlags belong to every command that may land work.
+type WaitFlags struct {
+	NoWait bool `help:"Do not wait for a limit to reset, for another runner, or for your merge or rebase to end."`
+}
+
+func (f WaitFlags) options() runner.Options { return runner.Options{NoWait: f.NoWait} }
+
+// AgentFlags belong to every command that starts agents.
+type AgentFlags struct {
+	Member string `placeholder:"NICKNAME" help:"Use this member instead of the first that fits."`
+	WaitFlags
+}
+
+func (f AgentFlags) options() runner.Options {
+	options := f.WaitFlags.options()
+	options.Member = f.Member
+	return options
+}
+
+// Config reads the configuration of the user's checkout.
+func (a *App) Config() (*config.Config, error) {
+	root, err := a.UserCheckout()
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(root)
+}
+
+// Runner completes options with the repository, its ledger and its configuration.
+func (a *App) Runner(options runner.Options) (_ *runner.Runner, err error) {
+	if err := a.leaveTaskWorktree(); err != nil {
+		return nil, err
+	}
+	if options.Config, err = a.Config(); err != nil {
+		return nil, err
+	}
+	if options.Ledger, err = a.Ledger(); err != nil {
+		return nil, err
+	}
+	if options.By, err = a.Actor(); err != nil {
+		return nil, err
+	}
+	options.Repo, options.Progress = a.repo, a.showProgress
+	return runner.New(options)
+}
+
+// leaveTaskWorktree moves to the user's checkout, since a landing takes the
+// task's worktree away and nothing there is to be trusted.
+func (a *App) leaveTaskWorktree() error {
+	root, err := a.UserCheckout()
+	if err != nil || root == a.repo.Root || a.repo.Root == "" {
+		return err
+	}
+	a.close()
+	a.repo, a.ledger = nil, nil
+	return errors.Join(os.Unsetenv("GIT_DIR"), os.Unsetenv("GIT_WORK_TREE"), os.Chdir(root))
+}
+
+func (a *App) showProgress(p runner.Progress) {
+	if a.JSON {
+		_ = newEncoder(a.Stdout).Encode(p) // a reader that has gone away does not stop the work
+	}
+	if !a.JSON || p.Phase == runner.PhaseBlocked || p.Phase == runner.PhaseNotice {
+		view.Progress(a.Stderr, p)
+	}
+}
+
+// drive runs work until it ends or a signal ends it, and reports the outcome.
+func drive(app *App, options runner.Options, work func(context.Context, *runner.Runner) (runner.Summary, error)) error {
+	if err := refuseInAgentRun(); err != nil {
+		return err
+	}
+	r, err := app.Runner(options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	summary, err := work(ctx, r)
+	if summary.Run != "" {
+		app.showSummary(summary)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case err == nil && len(summary.Blocked)+len(summary.Unfinished) > 0:
+		return errTasksBlocked
+	}
+	return err
+}
+
+func (a *App) showSummary(summary runner.Summary) {
+	if !a.JSON {
+		view.Summary(a.Stdout, summary)
+		return
+	}
+	_ = newEncoder(a.Stdout).Encode(struct {
+		Type string `json:"type"`
+		runner.Summary
+	}{"summary", summary})
+}
+
+// interruptible ends its context at the first signal. Later ones are swallowed,
+// since git passes on the Ctrl-C that the terminal has already sent us.
+func interruptible() (context.Context, func()) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // `run | head` must not end the run
+	return signal.NotifyContext(context.Background(), signals...)
+}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sdj/cmd/internal/agent"
+	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/transcript"
+	"sdj/events"
+	"sdj/protect"
+	"sdj/protect/confine"
+	"sdj/worktree"
+)
+
+// edit runs the agent, unless its work is done already.
+func (j *job) edit(ctx context.Context) error {
+	if j.memo.Edited {
+		return nil
+	}
+	j.attempt++
+	if !slices.Contains(j.memo.Editors, j.member.Nickname) {
+		j.memo.Editors = append(j.memo.Editors, j.member.Nickname)
+	}
+	var answer agent.Result
+	work := func(dir string) (err error) {
+		answer, err = j.ask(ctx, j.member, PhaseEdit, dir, j.editPlan())
+		return err
+	}
+	var err error
+	if j.InPlace {
+		err = j.editInPlace(work)
+	} else {
+		err = work(j.tree.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	if answer.Status == agent.Blocked {
+		return stop(events.BlockAgentBlocked, "%s", cmp.Or(j.latest().Summary, "the agent gave up without saying why"))
+	}
+	j.memo.Edited, j.memo.Unchanged = true, answer.Status == agent.Unchanged && strings.TrimSpace(answer.Summary) != ""
+	j.memo.Summary, j.memo.Handoff = j.latest().Summary, cmp.Or(answer.Handoff, j.memo.Handoff)
+	return j.remember()
+}
+
+func (j *job) editInPlace(work func(dir string) error) error {
+	before, err := j.protected.Scan(j.Repo.Root)
+	if err != nil {
+		return err
+	}
+	err = j.tree.InPlace(func() error { return work(j.Repo.Root) })
+	after, scanErr := j.protected.Scan(j.Repo.Root) // ignored files are not copied, so the guards would miss them
+	if touched := protect.Changed(before, after); scanErr == nil && len(touched) > 0 && asSetback(err) == nil {
+		return protectedSetback(touched)
+	}
+	if refusal, ok := errors.AsType[*worktree.InPlaceError](err); ok {
+		reason := events.BlockGitState
+		if refusal.Mixed != nil {
+			reason = events.BlockConflict
+		}
+		return stop(reason, "%v", refusal)
+	}
+	return errors.Join(err, scanErr)
+}
+
+// ask starts a member with a plan, and returns its answer. The run is added to
+// the pending evidence first, so that even a crash leaves a trace of it.
+func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, plan string) (agent.Result, error) {
+	launch, err := agent.NewLaunch(j.Config, agent.Job{
+		Member: member, Phase: agent.Phase(phase), Project: j.project, Task: j.task.ID, Worktree: dir, Attempt: j.attempt,
+	})
+	if err != nil {
+		return agent.Result{}, err
+	}
+	result := j.newResult(phase, member, plan)
+	result.Transcript = transcript.Name(j.project, j.task.ID)
+	if e := launch.Exception; e != nil {
+		result.Exception = fmt.Sprintf("%s, approved by %s until %s: %s", e.Rule, e.ApprovedBy, e.Expires.Format(time.DateOnly), e.Reason)
+	}
+	j.memo.Watched = j.tree.Head.ID
+	if err := j.remember(); err != nil {
+		return agent.Result{}, err
+	}
+
+	c := j.caller()
+	c.member = member.Nickname
+	j.tell(Progress{Task: j.task.ID, Phase: phase, Member: member.Nickname, Attempt: j.attempt, Text: fmt.Sprintf("%s, attempt %d", member.Nickname, j.attempt)})
+	output := agent.NewOutput(member.Provider)
+	exit, err := c.execute(ctx, process{
+		phase: phase, site: worktree.Site{Dir: dir}, argv: append([]string{launch.Program}, launch.Argv[1:]...), env: launch.Env,
+		stdin: plan, provider: member.Provider, stdout: output.Stdout, stderr: output.Stderr,
+	})
+	outcome := output.Outcome(exit)
+	answer, malformed := agent.ParseResult(outcome.Message)
+	describe(result, outcome, answer)
+
+	if tampered := j.checkHead(); tampered != nil {
+		return answer, tampered
+	}
+	j.memo.Watched = ""
+	return answer, j.judge(member, outcome, err, malformed)
+}
+
+func describe(result *events.Result, outcome agent.Outcome, answer agent.Result) {
+	result.Finished = now()
+	result.Summary = abridge(cmp.Or(answer.Summary, answer.Text))
+	result.Handoff, result.Verdict = abridge(answer.Handoff), string(answer.Verdict)
+	result.Usage.CostUSD = outcome.CostUSD
+	if u := outcome.Usage; u != nil {
+		result.Usage.InputTokens, result.Usage.OutputTokens, result.Usage.CachedTokens = u.Input+u.CacheWrite, u.Output, u.CacheRead
+	}
+	if len(outcome.Denied) > 0 {
+		result.Detail = "the CLI refused these tool calls: " + worktree.List(outcome.Denied)
+	}
+}
+
+// judge says what a finished agent run means for the task.
+func (j *job) judge(member config.Member, outcome agent.Outcome, runErr, malformed error) error {
+	_, cannotStart := errors.AsType[*confine.StartError](runErr)
+	switch {
+	case errors.Is(runErr, errDeadline):
+		return stop(events.BlockTimeout, "%s did not finish within %s; raise `timeout` in %s, or split the task",
+			member.Nickname, j.Config.Timeout, config.DefaultsFile)
+	case cannotStart:
+		return stop(events.BlockAgentFailed, "%s could not start: %v", member.Nickname, runErr)
+	case runErr != nil:
+		return runErr
+	case outcome.Failed:
+		return stop(events.BlockAgentFailed, "%s failed: %s", member.Nickname, abridge(outcome.Error))
+	case malformed != nil:
+		return stop(events.BlockAgentFailed, "%s: %v", member.Nickname, malformed)
+	}
+	return nil
+}
+
+// checkHead is the worktree's part of the GIT-004 comparison.
+func (j *job) checkHead() error {
+	difference, err := j.tree.Tampered()
+	if difference != "" {
+		return stop(events.BlockGitState, "GIT-004: %s", difference)
+	}
+	return err
+}

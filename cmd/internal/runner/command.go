@@ -1,0 +1,162 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/transcript"
+	"sdj/events"
+	"sdj/protect/confine"
+	"sdj/worktree"
+)
+
+// caller is the task on whose behalf a process runs.
+type caller struct {
+	*Runner
+	task    string
+	member  string
+	attempt int
+	hold    []*os.File
+}
+
+func (j *job) caller() caller {
+	return caller{Runner: j.Runner, task: j.task.ID, member: j.member.Nickname, attempt: max(j.attempt, 1), hold: []*os.File{j.processes}}
+}
+
+// process is an agent, or a setup, verify or commit command.
+type process struct {
+	phase          Phase
+	site           worktree.Site
+	argv           config.Command
+	env            []string
+	stdin          string
+	provider       string
+	stdout, stderr io.Writer // beside the transcript
+}
+
+// errDeadline is a process that outlived the configured timeout.
+var errDeadline = errors.New("deadline reached")
+
+// execute is the one place that starts code we do not control. It returns once
+// all that the process started is gone and the shared Git state has been compared.
+func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
+	log, err := transcript.Append(c.Repo, transcript.Name(c.project, c.task), transcript.Section{
+		Time: time.Now().UTC(), Attempt: c.attempt, Phase: string(p.phase), Member: c.member, Provider: p.provider,
+		Command: c.masker.Mask(p.argv.String()),
+	})
+	if err != nil {
+		return 0, fmt.Errorf("write the transcript: %w", err)
+	}
+	defer log.Close()
+	stdout, stderr := c.masker.Writer(io.MultiWriter(log, p.stdout)), c.masker.Writer(io.MultiWriter(log, p.stderr))
+	command := confine.Command{Argv: p.argv, Dir: p.site.Dir, Env: c.environment(p), Stdout: stdout, Stderr: stderr, Hold: c.hold}
+	if p.stdin != "" {
+		command.Stdin = strings.NewReader(p.stdin)
+	}
+
+	limited, cancel := context.WithTimeoutCause(ctx, c.Config.Timeout.Duration, errDeadline)
+	defer cancel()
+	exit, err = confine.Run(limited, command)
+	if err != nil && limited.Err() != nil {
+		err = context.Cause(limited)
+	}
+	if flushErr := errors.Join(stdout.Close(), stderr.Close()); flushErr != nil {
+		err = fmt.Errorf("write the transcript: %w", flushErr)
+	}
+	if changed := c.compareShared(); changed != nil {
+		return exit, changed
+	}
+	return exit, err
+}
+
+func (c caller) environment(p process) []string {
+	own := append([]string{
+		"SDJ_PROJECT=" + c.project, "SDJ_TASK=" + c.task, "SDJ_MEMBER=" + c.member,
+		"SDJ_ATTEMPT=" + strconv.Itoa(c.attempt), "SDJ_PHASE=" + string(p.phase),
+	}, p.env...)
+	// Of two entries with one name, programs differ on which counts.
+	var env []string
+	seen := map[string]bool{}
+	for _, entry := range slices.Backward(slices.Concat(c.environ, own)) {
+		if name, _, _ := strings.Cut(entry, "="); !seen[name] {
+			seen[name], env = true, append(env, entry)
+		}
+	}
+	return env
+}
+
+// compareShared stops the whole run if the Git configuration or hooks have changed (GIT-004).
+func (r *Runner) compareShared() error {
+	difference, err := r.watch.Check()
+	if err != nil || difference == nil {
+		return err
+	}
+	failure := stop(events.BlockGitState, "GIT-004: the repository's shared Git settings changed while this task ran: %s",
+		strings.Join(difference.Changes, "; "))
+	r.changedOnce.Do(func() { r.notice("GIT-004: stopping the run. %s", difference) })
+	r.halt(failure)
+	return failure
+}
+
+// check runs one command. If that fails, the error is a *setback with its output.
+func (c caller) check(ctx context.Context, p process) (events.Check, error) {
+	var output tail
+	p.stdout, p.stderr = &output, &output
+	start := time.Now()
+	exit, err := c.execute(ctx, p)
+	check := events.Check{Command: p.argv.String(), Exit: exit, DurationMS: time.Since(start).Milliseconds()}
+	failure := &setback{phase: p.phase, reason: events.BlockVerifyFailed, repairable: true}
+	what := "`" + check.Command + "`"
+	switch p.phase {
+	case PhaseSetup:
+		failure.reason, failure.repairable = events.BlockSetupFailed, false
+	case PhaseCommit:
+		failure.reason, what = events.BlockHookFailed, "the repository's commit hooks"
+	case PhaseIntegrate:
+		what += " on the merge with the target"
+	}
+	_, cannotStart := errors.AsType[*confine.StartError](err)
+	switch {
+	case cannotStart:
+		check.Exit, failure.repairable = 127, false
+		failure.detail = fmt.Sprintf("%s could not start: %v; check %s", what, err, config.DefaultsFile)
+	case errors.Is(err, errDeadline):
+		check.Exit, failure.detail = 124, fmt.Sprintf("%s did not finish within %s", what, c.Config.Timeout)
+	case err != nil || exit == 0:
+		return check, err
+	default:
+		failure.detail = fmt.Sprintf("%s failed with exit status %d", what, exit)
+	}
+	check.Output = output.String()
+	failure.detail = strings.TrimSpace(failure.detail + "\n" + check.Output)
+	failure.checks = []events.Check{check}
+	return check, failure
+}
+
+// steps is the action that runs commands in order up to the first failure.
+// Those that pass are added to passed.
+func (c caller) steps(phase Phase, commands []config.Command, passed *[]events.Check) worktree.Action {
+	return func(ctx context.Context, site worktree.Site) error {
+		for _, command := range commands {
+			c.tell(Progress{Task: c.task, Phase: phase, Member: c.member, Attempt: c.attempt, Text: command.String()})
+			check, err := c.check(ctx, process{phase: phase, site: site, argv: command})
+			if _, failed := errors.AsType[*setback](err); failed && ctx.Err() == nil {
+				return &worktree.CheckError{Err: err}
+			} else if err != nil {
+				return err
+			}
+			if passed != nil {
+				*passed = append(*passed, check)
+			}
+		}
+		return nil
+	}
+}

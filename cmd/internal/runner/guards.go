@@ -1,0 +1,164 @@
+package runner
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// change is a task's work as the guards see it.
+type change struct {
+	worktree.Work
+	novel     []gitcore.Change // what the target lacks
+	protected []string
+	empty     bool        // there is nothing to merge
+	passed    gitcore.OID // a tree that is known to pass the checks
+	message   string
+}
+
+func (j *job) capture() (c change, err error) {
+	if c.Work, err = j.tree.Capture(); err != nil {
+		return c, err
+	}
+	return j.inspect(c.Work)
+}
+
+func (j *job) inspect(work worktree.Work) (c change, err error) {
+	tip, err := j.target.Tip()
+	if err != nil {
+		return c, err
+	}
+	c.Work = work
+	if c.novel, err = j.tree.Novel(work, tip); err != nil {
+		return c, err
+	}
+	c.empty = len(c.novel) == 0 && len(work.Changes) == 0 && j.tree.Head.ID == j.tree.Base.ID
+	c.protected, err = j.protectedIn(c)
+	return c, err
+}
+
+// protectedIn lists the protected files that the work touches (SEC-002). Git
+// speaks for the files that it tracks, and the scan for the ignored ones.
+func (j *job) protectedIn(c change) ([]string, error) {
+	novel := gitcore.Paths(c.novel)
+	touched := j.onlyProtected(novel)
+	if j.memo.ProtectedAt == "" {
+		return touched, nil
+	}
+	now, err := j.protected.Scan(j.tree.Dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range protect.Changed(j.memo.Protected, now) {
+		if slices.Contains(novel, path) || !j.tracked(path, c.Tree, j.tree.Base.Tree, j.memo.ProtectedAt) {
+			touched = append(touched, path)
+		}
+	}
+	slices.Sort(touched)
+	return slices.Compact(touched), nil
+}
+
+func (r *Runner) onlyProtected(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !r.protected.Protected(path) })
+}
+
+func (r *Runner) tracked(path string, trees ...gitcore.OID) bool {
+	return slices.ContainsFunc(trees, func(tree gitcore.OID) bool {
+		id, _ := r.Repo.Resolve(string(tree) + ":" + path) // in doubt the file counts as changed
+		return id != ""
+	})
+}
+
+func protectedSetback(paths []string) *setback {
+	return stop(events.BlockProtectedPath, "SEC-002: only a human may change %s", worktree.List(paths))
+}
+
+// guard reads the agent's change, and refuses what must not be verified or landed.
+func (j *job) guard() (change, error) {
+	c, err := j.capture()
+	if err != nil {
+		return c, err
+	}
+	if err := j.measure(c); err != nil {
+		return c, err
+	}
+	if err := j.admit(c); err != nil {
+		return c, err
+	}
+	if len(c.novel) == 0 && !j.memo.Unchanged && (c.empty || !j.entrance.withoutAgent()) {
+		detail := "the worktree holds nothing that the target lacks"
+		if result := j.latest(); result.Phase == string(PhaseEdit) {
+			detail = strings.TrimSpace("the agent changed nothing\n" + strings.TrimSpace(result.Detail+"\n"+result.Summary))
+		}
+		return c, stop(events.BlockNoChanges, "%s", detail)
+	}
+	return c, nil
+}
+
+func (j *job) admit(c change) error {
+	if len(c.protected) > 0 {
+		return protectedSetback(c.protected)
+	}
+	if len(c.Nested) > 0 {
+		return stop(events.BlockGitState, "GIT-002: a commit here cannot carry changes inside a submodule or another repository: %s",
+			worktree.List(c.Nested))
+	}
+	if err := j.checkSecrets(c); err != nil {
+		return err
+	}
+	if outside := protect.Outside(j.task.Paths, gitcore.Paths(c.novel)); len(outside) > 0 {
+		return stop(events.BlockOutOfScope, "GIT-002: %s lies outside the task's paths (%s); to allow it, use `git sdj edit %s --path` and then `git sdj land %[3]s`",
+			worktree.List(outside), strings.Join(j.task.Paths, ", "), j.task.ID)
+	}
+	marked, err := j.tree.Unresolved(c.Work)
+	if len(marked) > 0 {
+		failure := stop(events.BlockConflict, "GIT-003: conflict markers are left in %s", worktree.List(marked))
+		failure.repairable = true
+		return failure
+	}
+	return err
+}
+
+// checkSecrets also reads the commits on the branch, since they land as they are (CFG-002).
+func (j *job) checkSecrets(c change) error {
+	inCommits, err := j.tree.CommittedChanges()
+	if err != nil {
+		return err
+	}
+	var found []string
+	err = worktree.ReadChanges(j.Repo, slices.Concat(c.novel, inCommits), func(path string, before, after []byte) {
+		if _, some := j.masker.Find(after); !some {
+			return
+		}
+		if secret, added := j.masker.Find(addedLines(before, after)); added {
+			found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
+		}
+	})
+	if len(found) > 0 {
+		slices.Sort(found)
+		return stop(events.BlockSecret, "CFG-002: the change adds a secret: %s", worktree.List(slices.Compact(found)))
+	}
+	return err
+}
+
+// addedLines is after with every line of before blanked, so that line numbers hold.
+func addedLines(before, after []byte) []byte {
+	old := map[string]bool{}
+	for line := range bytes.Lines(before) {
+		old[string(bytes.TrimSpace(line))] = true
+	}
+	var added []byte
+	for line := range bytes.Lines(after) {
+		if old[string(bytes.TrimSpace(line))] {
+			line = []byte("\n")
+		}
+		added = append(added, line...)
+	}
+	return added
+}

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"slices"
+
+	"sdj/events"
+)
+
+// history is what the ledger knew about a task and its needs when the job began.
+type history struct {
+	results       []events.Result
+	notes         []events.Event // what people wrote, and why it was reopened
+	prerequisites []prerequisite
+	moreNeeds     int
+}
+
+// prerequisite is what a finished need reported.
+type prerequisite struct {
+	events.Entry
+	summary, handoff string
+}
+
+// maxPrerequisites keeps the plan of a task with very many needs readable.
+const maxPrerequisites = 50
+
+func (j *job) readHistory(state *events.State) (err error) {
+	h := &j.history
+	if j.task.Milestone {
+		return nil
+	}
+	if h.results, err = state.Results(j.task.ID); err != nil {
+		return err
+	}
+	for _, result := range h.results {
+		j.attempt = max(j.attempt, result.Attempt)
+	}
+	if h.notes, err = state.Events(j.task.ID); err != nil {
+		return err
+	}
+	h.notes = slices.DeleteFunc(h.notes, func(e events.Event) bool {
+		return e.Type != events.EventNote && e.Type != events.EventReopen || e.Msg == j.note
+	})
+	return h.readPrerequisites(state, j.task.Needs)
+}
+
+// readPrerequisites looks through milestones, which report nothing themselves.
+func (h *history) readPrerequisites(state *events.State, needs []string) error {
+	queue, seen := slices.Clone(needs), map[string]bool{}
+	for ; len(queue) > 0 && len(h.prerequisites) < maxPrerequisites; queue = queue[1:] {
+		entry, err := state.Entry(queue[0])
+		if err != nil {
+			return err
+		}
+		if seen[entry.ID] {
+			continue
+		}
+		seen[entry.ID] = true
+		if entry.Milestone {
+			queue = append(queue, entry.Needs...)
+			continue
+		}
+		results, err := state.Results(entry.ID)
+		if err != nil {
+			return err
+		}
+		summary, handoff := events.Account(results)
+		h.prerequisites = append(h.prerequisites, prerequisite{entry, summary, handoff})
+	}
+	h.moreNeeds = len(queue)
+	return nil
+}
+
+func (h *history) has(result events.Result) bool {
+	return slices.ContainsFunc(h.results, func(known events.Result) bool {
+		return known.Run == result.Run && known.Phase == result.Phase && known.Started.Equal(result.Started)
+	})
+}

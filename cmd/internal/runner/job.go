@@ -1,0 +1,226 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"sdj/cmd/internal/config"
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// entrance is how a job came to its task.
+type entrance string
+
+const (
+	claimed      entrance = "claimed"
+	recovered    entrance = "continued after an interruption"
+	retried      entrance = "tried again"
+	resumed      entrance = "resumed"
+	landedByHand entrance = "landing the kept work"
+	approved     entrance = "approved"
+)
+
+func (e entrance) byHand() bool { return e == resumed || e.withoutAgent() }
+
+func (e entrance) withoutAgent() bool { return e == landedByHand || e == approved }
+
+// job is one runner's turn at one task.
+type job struct {
+	*Runner
+	task     events.Task
+	entrance entrance
+	claim    events.Claim
+	critical bool
+	note     string        // a human's words for the agent
+	blocked  *events.Block // what it was resumed from
+	target   worktree.Target
+	member   config.Member
+	history  history
+
+	lock      *os.File // the runner's own, which its death frees at once
+	processes *os.File // shared with every supervisor, and so held until the last child is dead
+	cancel    context.CancelCauseFunc
+	landing   atomic.Bool // in the queue, which reads the task's state itself
+	over      chan struct{}
+
+	started time.Time
+	tree    *worktree.Task
+	memo    memo
+	attempt int
+
+	completed bool
+	fault     error
+}
+
+// memo is how far a task has come. It is kept with the worktree, so that a
+// later run carries on from there.
+type memo struct {
+	// Protected is the state of the protected files after setup, when HEAD was ProtectedAt.
+	Protected   protect.Fingerprint `json:"protected"`
+	ProtectedAt gitcore.OID         `json:"protected_at"`
+	// Watched is HEAD while an agent runs.
+	Watched gitcore.OID `json:"watched,omitempty"`
+
+	Edited    bool     `json:"edited,omitempty"` // the agent is done, and the checks are next
+	Unchanged bool     `json:"unchanged,omitempty"`
+	Summary   string   `json:"summary,omitempty"`
+	Handoff   string   `json:"handoff,omitempty"`
+	Editors   []string `json:"editors,omitempty"`
+	Repairs   int      `json:"repairs,omitempty"`
+	Feedback  string   `json:"feedback,omitempty"` // what went wrong last
+
+	// The trees that need not be reviewed, reported on or approved again.
+	Reviewed gitcore.OID `json:"reviewed,omitempty"`
+	Reported gitcore.OID `json:"reported,omitempty"`
+	Approved gitcore.OID `json:"approved,omitempty"`
+
+	Pending []evidence `json:"pending,omitempty"` // not on the ledger yet
+}
+
+const memoNote = "memo"
+
+func (j *job) remember() error {
+	if j.tree == nil {
+		return nil
+	}
+	return j.tree.Save(memoNote, j.memo)
+}
+
+func (j *job) chooseMember() error {
+	if j.task.Milestone || j.entrance.withoutAgent() {
+		return nil
+	}
+	members, err := j.fitting(j.task)
+	if err == nil {
+		j.member = members[0]
+	}
+	return err
+}
+
+func (j *job) run(ctx context.Context) {
+	defer close(j.over)
+	defer j.lock.Close()
+	j.started = time.Now()
+	var err error
+	// This waits for the agents of a runner that was killed to be gone too.
+	if j.processes, err = j.Repo.Lock(processesLock(j.project, j.task.ID)); err == nil {
+		defer j.processes.Close()
+		err = j.perform(ctx)
+	}
+	if err != nil {
+		j.fault = j.conclude(ctx, err)
+	}
+	if j.fault != nil {
+		j.say(PhaseError, "%v", j.fault)
+	}
+}
+
+func (j *job) perform(ctx context.Context) error {
+	if j.task.Milestone {
+		return j.complete("", "everything that it needs is finished")
+	}
+	j.say(PhaseStart, "%s (%s)", j.task.Title, j.entrance)
+	if j.task.Mode == events.ModeReview {
+		return j.reviewTarget(ctx)
+	}
+	if landed, err := j.finishEarlierLanding(); landed || err != nil {
+		return err
+	}
+	if err := j.open(); err != nil {
+		return err
+	}
+	for {
+		err := j.deliver(ctx)
+		if err == nil {
+			j.cleanUp()
+			return nil
+		}
+		if err := j.arrangeRepair(ctx, err); err != nil {
+			return err
+		}
+	}
+}
+
+// deliver is one attempt, in the order that GIT-002 fixes.
+func (j *job) deliver(ctx context.Context) error {
+	if err := j.prepare(ctx); err != nil {
+		return err
+	}
+	if err := j.edit(ctx); err != nil {
+		return err
+	}
+	arrived := j.queue(j.target).Expect()
+	defer arrived()
+	change, err := j.guard()
+	if err != nil {
+		return err
+	}
+	if err := j.verify(ctx, &change); err != nil {
+		return err
+	}
+	if j.task.Review || j.Config.Reporter != "" {
+		arrived() // another agent's run is too long for the queue to wait out
+	}
+	if err := j.review(ctx, change); err != nil {
+		return err
+	}
+	if err := j.report(ctx, change); err != nil {
+		return err
+	}
+	if change.empty {
+		return j.complete("", "unchanged: "+j.memo.Summary)
+	}
+	if err := j.record(); err != nil {
+		return err
+	}
+	if err := j.commit(ctx, &change); err != nil {
+		return err
+	}
+	return j.land(change, arrived)
+}
+
+// arrangeRepair returns nil if the agent gets another try, and else what stops the task.
+func (j *job) arrangeRepair(ctx context.Context, cause error) error {
+	failure := asSetback(cause)
+	if failure == nil || !failure.repairable || ctx.Err() != nil {
+		return cause
+	}
+	catchUp := failure.phase == PhaseIntegrate
+	if failure.reason == events.BlockVerifyFailed {
+		wasRed, err := j.checkTarget(ctx, failure)
+		if err != nil {
+			return errors.Join(err, j.noteFailure(failure))
+		}
+		catchUp = catchUp || wasRed
+	}
+	if j.entrance.withoutAgent() || j.memo.Repairs >= int(j.Config.MaxRepairs) {
+		return failure
+	}
+	j.memo.Repairs++
+	if err := errors.Join(j.noteFailure(failure), j.record()); err != nil {
+		return err
+	}
+	j.say(PhaseRepair, "%d of %d: %s", j.memo.Repairs, j.Config.MaxRepairs, firstLine(failure.detail))
+	if catchUp {
+		return j.catchUp(false)
+	}
+	return nil
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func (j *job) cleanUp() {
+	if err := j.tree.Remove(); err != nil {
+		j.say(PhaseNotice, "the worktree is kept: %v", err)
+	}
+}

@@ -1,0 +1,168 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// commit takes the change through the repository's hooks onto the task's branch.
+func (j *job) commit(ctx context.Context, c *change) error {
+	message := j.tree.WithTrailer(commitMessage(j.Config.CommitMessage, j.task, j.project, j.editor()))
+	work, message, err := j.tree.RunHooks(ctx, c.Work, message, func(ctx context.Context, site worktree.Site, argv []string, stdin string) error {
+		j.say(PhaseCommit, "running the commit hooks")
+		_, err := j.caller().check(ctx, process{phase: PhaseCommit, site: site, argv: argv, stdin: stdin})
+		return err
+	})
+	if err := errors.Join(j.checkHead(), err); err != nil {
+		return err
+	}
+	c.message = j.tree.WithTrailer(message)
+	if work.Tree != c.Tree { // what hooks change is guarded like the agent's own edits
+		hooked, err := j.inspect(work)
+		if err != nil {
+			return err
+		}
+		if err := j.admit(hooked); err != nil {
+			return err
+		}
+	}
+	if err := j.tree.Commit(ctx, work, c.message); err != nil {
+		return err
+	}
+	return j.awaitApproval(work.Tree)
+}
+
+func (j *job) editor() string {
+	if n := len(j.memo.Editors); n > 0 {
+		return j.memo.Editors[n-1]
+	}
+	return j.By
+}
+
+func (j *job) awaitApproval(tree gitcore.OID) error {
+	if j.entrance == approved {
+		j.memo.Approved = tree
+		return j.remember()
+	}
+	if j.task.Approve && j.memo.Approved != tree {
+		return stop(events.BlockAwaitingApproval, "verified and committed; read it with `git sdj diff %s`", j.task.ID)
+	}
+	return nil
+}
+
+// land hands the branch to the queue, which also completes the task.
+func (j *job) land(c change, arrived func()) error {
+	j.say(PhaseQueued, "for %s", j.target.Name)
+	j.landing.Store(true)
+	defer j.landing.Store(false)
+	merge, err := j.queue(j.target).Land(j.ctx, worktree.Landing{
+		Task: j.task.ID, Head: j.tree.Head, Base: j.tree.Base.ID, Message: c.message,
+		Passed: c.passed, InPlace: j.tree.MadeInPlace(), Admit: j.refuseProtected,
+	}, j.linger(), arrived)
+	if failure := asSetback(err); failure != nil {
+		own := *failure // the queue may give one failure to many tasks
+		return &own
+	} else if err != nil {
+		return err
+	}
+	j.completed = true
+	j.say(PhaseDone, "landed on %s as %s", j.target.Name, merge.Short())
+	return nil
+}
+
+func (r *Runner) refuseProtected(changes []gitcore.Change) error {
+	if touched := r.onlyProtected(gitcore.Paths(changes)); len(touched) > 0 {
+		return protectedSetback(touched)
+	}
+	return nil
+}
+
+// linger is how long the queue waits for others to finish too: a small part
+// of the time that this task has taken.
+func (j *job) linger() time.Duration {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, other := range j.jobs {
+		if !other.landing.Load() {
+			return min(time.Since(j.started)/5, 2*time.Second)
+		}
+	}
+	return 0
+}
+
+func (r *Runner) queue(target worktree.Target) *worktree.Queue {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.queues[target.Name] == nil {
+		r.queues[target.Name] = worktree.NewQueue(target, r.queueOptions())
+	}
+	return r.queues[target.Name]
+}
+
+func (r *Runner) queueOptions() worktree.QueueOptions {
+	options := worktree.QueueOptions{
+		Setup: func(tasks []string) worktree.Action {
+			return r.integrator(tasks).steps(PhaseSetup, r.Config.Setup, nil)
+		},
+		Publish: r.publish,
+		Waiting: func(reason error) { r.notice("landing waits: %v", reason) },
+	}
+	if len(r.Config.Verify) > 0 {
+		options.Verify = func(tasks []string) worktree.Action {
+			return r.integrator(tasks).steps(PhaseIntegrate, r.Config.Verify, nil)
+		}
+	}
+	if !r.NoWait {
+		options.Patience = r.Config.Timeout.Duration
+	}
+	return options
+}
+
+// targetCaller stands in for a task when the target itself is checked. No id starts with a dot.
+const targetCaller = ".target"
+
+// integrator runs a stack's checks in the name of its topmost task.
+func (r *Runner) integrator(tasks []string) caller {
+	if len(tasks) > 0 {
+		if j := r.job(tasks[len(tasks)-1]); j != nil {
+			return j.caller()
+		}
+	}
+	return caller{Runner: r, task: targetCaller, attempt: 1}
+}
+
+func (r *Runner) job(id string) *job {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.jobs[id]
+}
+
+// publish moves the target while it holds the ledger, so that no cancel can
+// come between the last look at a task and its landing (GIT-002).
+func (r *Runner) publish(landed []worktree.Landed, move func() error) error {
+	if err := r.compareShared(); err != nil {
+		return err
+	}
+	return r.Ledger.Update(r.By, func(tx *events.Tx) error {
+		for _, l := range landed {
+			if err := r.job(l.Task).stillHeld(tx.State); err != nil {
+				return err
+			}
+		}
+		if err := move(); err != nil {
+			return err
+		}
+		for _, l := range landed {
+			j := r.job(l.Task)
+			if _, err := tx.Append(j.event(events.Event{Type: events.EventComplete, MergeCommit: string(l.Merge), Msg: "landed on " + j.target.Name})); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,40 @@
+package runner
+
+import (
+	"strings"
+	"unicode"
+
+	"sdj/cmd/internal/config"
+	"sdj/events"
+)
+
+// maxSubject is commitlint's limit, counted as it counts: in UTF-16 units, which bytes never fall short of.
+const maxSubject = 100
+
+// commitMessage is the configured format or else a subject that passes
+// commitlint's conventional rules. Only a task's title reaches it, on one line.
+func commitMessage(format config.CommitMessage, task events.Task, project, member string) string {
+	title := strings.Join(strings.FieldsFunc(task.Title, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if format != "" {
+		return format.Format(task.ID, title, project, member)
+	}
+	prefix, subject := "chore("+strings.ToLower(task.ID)+")", title
+	if kind, rest, found := strings.Cut(title, ": "); found && isConventional(kind) {
+		prefix, subject = kind, rest
+	}
+	first, rest, _ := strings.Cut(subject, " ")
+	if strings.IndexFunc(first, unicode.IsLower) < 0 && strings.IndexFunc(first, unicode.IsUpper) < 0 {
+		first = "do " + first // without letters in front, any case rule may match
+	}
+	header := prefix + ": " + strings.ToLower(first) + " " + rest
+	return strings.TrimRight(strings.ToValidUTF8(header[:min(len(header), maxSubject)], ""), ". ")
+}
+
+func isConventional(prefix string) bool {
+	kind, scope, scoped := strings.Cut(strings.TrimSuffix(prefix, "!"), "(")
+	switch kind {
+	case "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test":
+		return !scoped || strings.HasSuffix(scope, ")") && len(scope) < maxSubject/2
+	}
+	return false
+}

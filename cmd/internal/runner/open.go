@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// finishEarlierLanding completes a task whose branch reached the target before
+// a crash, or by a human's merge.
+func (j *job) finishEarlierLanding() (bool, error) {
+	if j.entrance == claimed {
+		return false, nil
+	}
+	tip, err := j.target.Tip()
+	if err != nil {
+		return false, err
+	}
+	merge, err := j.worktrees.Landed(j.task.ID, gitcore.OID(j.claim.Base), tip)
+	if err != nil || merge == "" {
+		return false, err
+	}
+	if err := j.complete(merge, "found on "+j.target.Name); err != nil {
+		return false, err
+	}
+	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err == nil {
+		j.cleanUp()
+	}
+	return true, nil
+}
+
+// open finds or makes the task's worktree, and settles where to carry on.
+func (j *job) open() error {
+	tip, err := j.target.Tip()
+	if err != nil {
+		return err
+	}
+	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err != nil || j.tree.Fresh {
+		return err
+	}
+	if err := j.tree.Load(memoNote, &j.memo); err != nil {
+		return err
+	}
+	if j.entrance == recovered {
+		return j.recover()
+	}
+	j.memo.Watched = ""
+	if j.entrance == retried || j.entrance.withoutAgent() {
+		j.memo.Edited = true
+		return j.remember()
+	}
+	j.memo.Edited, j.memo.Repairs = false, 0
+	if err := j.remember(); err != nil {
+		return err
+	}
+	err = j.catchUp(j.entrance == resumed)
+	if _, conflict := errors.AsType[*worktree.ConflictError](err); conflict {
+		return nil // the agent carries on from the old base; the queue will name the conflict
+	}
+	return err
+}
+
+// recover makes up for what a runner would have done had it not been killed.
+func (j *job) recover() error {
+	for _, pending := range j.memo.Pending {
+		j.attempt = max(j.attempt, pending.Result.Attempt)
+	}
+	if j.memo.Watched != "" && j.memo.Watched != j.tree.Head.ID {
+		return stop(events.BlockGitState, "GIT-004: the worktree's HEAD moved from %s to %s while an agent ran; only the runner commits",
+			j.memo.Watched.Short(), j.tree.Head.ID.Short())
+	}
+	return j.tree.Thaw()
+}
+
+func (j *job) catchUp(keepConflicts bool) error {
+	tip, err := j.target.Tip()
+	if err != nil {
+		return err
+	}
+	return j.tree.CatchUp(tip, keepConflicts)
+}
+
+// prepare makes the worktree build, and notes the protected files as that leaves them.
+func (j *job) prepare(ctx context.Context) error {
+	if ready, err := j.tree.Prepared(); err != nil || ready && j.memo.ProtectedAt != "" {
+		return err
+	}
+	if !j.tree.Fresh || j.memo.ProtectedAt != "" {
+		// Setup must not run an agent's package.json. The guards will stop the task.
+		change, err := j.capture()
+		if err != nil || len(change.protected) > 0 {
+			return err
+		}
+	}
+	j.memo.Protected, j.memo.ProtectedAt = nil, "" // a crash must not count setup's files as the agent's
+	if err := j.remember(); err != nil {
+		return err
+	}
+	err := j.tree.Prepare(ctx, j.caller().steps(PhaseSetup, j.Config.Setup, nil))
+	if err != nil {
+		return err
+	}
+	return j.notePrepared()
+}
+
+// notePrepared takes the protected files as they are for the state against
+// which the next agent is measured. The guards must have passed all that came before.
+func (j *job) notePrepared() (err error) {
+	scan, err := j.protected.Scan(j.tree.Dir)
+	if err != nil || j.memo.ProtectedAt == j.tree.Head.Tree && maps.Equal(scan, j.memo.Protected) {
+		return err
+	}
+	j.memo.Protected, j.memo.ProtectedAt = scan, j.tree.Head.Tree
+	return j.remember()
+}

@@ -1,0 +1,196 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// round is one pass over the ledger that claims tasks for the free slots.
+type round struct {
+	*schedule
+	tx    *events.Tx
+	slots int
+
+	jobs    []*job
+	busy    [][]string // the paths of the tasks under way, in any runner
+	waiting bool
+}
+
+func (p *round) abandon() {
+	if p != nil {
+		for _, j := range p.jobs {
+			j.lock.Close()
+		}
+	}
+}
+
+func (p *round) full() bool { return len(p.jobs) >= p.slots }
+
+// pickAll takes first what was interrupted, then what is due again, then what is ready.
+func (s *schedule) pickAll(p *round) error {
+	for _, entry := range p.tx.Entries(events.Doing) {
+		if err := p.considerDoing(entry); err != nil {
+			return err
+		}
+	}
+	for _, entry := range s.scope.entries(p.tx.State, events.Blocked) {
+		if err := p.considerBlocked(entry); err != nil {
+			return err
+		}
+	}
+	for _, limit := range []int{s.Parallel + 32, 0} { // the first few are nearly always enough
+		ready := p.tx.Ready(limit)
+		for _, entry := range ready {
+			if err := p.considerReady(entry); err != nil || p.full() {
+				return err
+			}
+		}
+		if len(ready) < limit {
+			break
+		}
+	}
+	return nil
+}
+
+// newJob takes the task's lock. It returns nil if a live runner has that.
+func (p *round) newJob(entry events.Entry, how entrance) (*job, error) {
+	task, err := p.tx.Task(entry.ID)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := LockTask(p.Repo, p.project, entry.ID)
+	if errors.Is(err, gitcore.ErrBusy) {
+		return nil, nil
+	}
+	return &job{
+		Runner: p.Runner, task: task, entrance: how, claim: entry.Claim, critical: entry.Critical,
+		lock: lock, over: make(chan struct{}),
+	}, err
+}
+
+// LockTask takes the lock that a runner holds while it works on a task.
+func LockTask(repo *gitcore.Repo, project, id string) (*os.File, error) {
+	return repo.TryLock("tasks", project, strings.ToLower(id))
+}
+
+// Busy reports whether a runner on this machine is working on a task. It asks
+// the lock that runners wait for, so that asking never turns one away.
+func Busy(repo *gitcore.Repo, project, id string) bool {
+	lock, err := repo.TryLock(processesLock(project, id))
+	if err == nil {
+		lock.Close()
+	}
+	return errors.Is(err, gitcore.ErrBusy)
+}
+
+func processesLock(project, id string) string {
+	return filepath.Join("processes", project, strings.ToLower(id))
+}
+
+func (p *round) considerDoing(entry events.Entry) error {
+	if entry.Claim.Run == "" || p.passed[entry.ID] {
+		return nil
+	}
+	if ours := p.schedule.jobs[entry.ID]; ours != nil {
+		p.busy = append(p.busy, ours.task.Paths)
+		return nil
+	}
+	j, err := p.newJob(entry, recovered)
+	if err != nil {
+		return err
+	}
+	if j == nil {
+		// Another runner has it. Its landing may free a task for us.
+		task, err := p.tx.Task(entry.ID)
+		p.busy = append(p.busy, task.Paths)
+		p.waiting = p.waiting || p.scope.has(entry.ID) && (p.scope.named != nil || p.tx.Summary().Counts[events.Todo] > 0)
+		return err
+	}
+	if p.full() || !p.scope.has(entry.ID) {
+		return j.lock.Close()
+	}
+	return p.take(j)
+}
+
+// considerBlocked tries a landing again once the user's files are out of its way.
+func (p *round) considerBlocked(entry events.Entry) error {
+	if p.full() || p.passed[entry.ID] || entry.Block.Reason != events.BlockDirtyTarget || entry.Claim.Run == "" {
+		return nil
+	}
+	if p.worktrees.Target(entry.Claim.Target).Obstacle(entry.ID) != nil {
+		return nil
+	}
+	j, err := p.newJob(entry, retried)
+	if j == nil || err != nil {
+		return err
+	}
+	return p.take(j, events.Event{Type: events.EventUnblock, Msg: "nothing stands in the way of the landing any more"})
+}
+
+func (p *round) considerReady(entry events.Entry) error {
+	if p.full() || p.passed[entry.ID] || !p.mayStart(p.scope, entry) {
+		return nil
+	}
+	target, err := p.DefaultTarget()
+	if err != nil {
+		return err
+	}
+	tip, err := target.Tip()
+	if err != nil || p.red.holds(tip.Tree) {
+		return err
+	}
+	j, err := p.newJob(entry, claimed)
+	if j == nil || err != nil {
+		return err
+	}
+	if slices.ContainsFunc(p.busy, func(paths []string) bool { return protect.Overlap(paths, j.task.Paths) }) {
+		return j.lock.Close()
+	}
+	j.claim = events.Claim{Target: target.Name, Base: string(tip.ID)}
+	return p.take(j, events.Event{Type: events.EventClaim, Target: target.Name, Base: string(tip.ID)})
+}
+
+// take adds a job to the round and records the events by which it becomes ours.
+func (p *round) take(j *job, records ...events.Event) (err error) {
+	if err := j.chooseMember(); err != nil { // a task or member that changed after the run began
+		p.passed[j.task.ID], p.faults = true, append(p.faults, err)
+		return j.lock.Close()
+	}
+	p.jobs, p.busy = append(p.jobs, j), append(p.busy, j.task.Paths)
+	for _, e := range records {
+		e.Task = j.task.ID
+		if e.Type != events.EventNote {
+			e.Run, j.claim.Run = p.id, p.id
+		}
+		if !j.entrance.byHand() {
+			e.By = j.member.Nickname
+		}
+		if _, err := p.tx.Append(e); err != nil {
+			return err
+		}
+	}
+	j.target = p.worktrees.Target(j.claim.Target)
+	return j.readHistory(p.tx.State)
+}
+
+// stillHeld returns a *worktree.WithdrawnError if the task is no longer this job's.
+func (j *job) stillHeld(state *events.State) error {
+	entry, err := state.Entry(j.task.ID)
+	switch {
+	case err != nil:
+		return err
+	case entry.State != events.Doing:
+		return &worktree.WithdrawnError{Task: entry.ID, Why: "it is " + string(entry.State) + " now"}
+	case entry.Claim.Run != j.claim.Run:
+		return &worktree.WithdrawnError{Task: entry.ID, Why: entry.Owner + " has taken it over"}
+	}
+	return nil
+}

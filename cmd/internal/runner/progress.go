@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"fmt"
+	"time"
+)
+
+// Phase is what is happening to a task, or what has become of it.
+type Phase string
+
+// The phases. Those up to PhaseIntegrate are also the values of SDJ_PHASE.
+const (
+	PhaseSetup     Phase = "setup"
+	PhaseEdit      Phase = "edit"
+	PhaseVerify    Phase = "verify"
+	PhaseReview    Phase = "review"
+	PhaseReport    Phase = "report"
+	PhaseCommit    Phase = "commit"
+	PhaseIntegrate Phase = "integrate"
+
+	PhaseStart       Phase = "start"
+	PhaseRepair      Phase = "repair"
+	PhaseQueued      Phase = "queued"
+	PhaseDone        Phase = "done"
+	PhaseBlocked     Phase = "blocked"
+	PhaseReleased    Phase = "released"
+	PhaseInterrupted Phase = "interrupted"
+	PhaseError       Phase = "error"
+	PhaseNotice      Phase = "notice"
+)
+
+// Progress is one thing that happened during a run. Its text has been masked,
+// but may hold an agent's control characters.
+type Progress struct {
+	Time    time.Time `json:"ts"`
+	Task    string    `json:"task,omitempty"`
+	Phase   Phase     `json:"type"`
+	Member  string    `json:"member,omitempty"`
+	Attempt int       `json:"attempt,omitempty"`
+	Text    string    `json:"msg,omitempty"`
+}
+
+func (r *Runner) tell(p Progress) {
+	r.progressMu.Lock()
+	defer r.progressMu.Unlock()
+	p.Time, p.Text = time.Now().UTC(), r.masker.Mask(p.Text)
+	r.Progress(p)
+}
+
+func (r *Runner) notice(format string, args ...any) {
+	r.tell(Progress{Phase: PhaseNotice, Text: fmt.Sprintf(format, args...)})
+}
+
+func (j *job) say(phase Phase, format string, args ...any) {
+	j.tell(Progress{Task: j.task.ID, Phase: phase, Member: j.member.Nickname, Attempt: j.attempt, Text: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,143 @@
+// Package runner takes tasks from the ledger through agents, guards and checks
+// to the merge queue.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/oklog/ulid/v2"
+
+	"sdj/cmd/internal/agent"
+	"sdj/cmd/internal/config"
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// Options are what a Runner works with.
+type Options struct {
+	Repo   *gitcore.Repo
+	Ledger *events.Ledger
+	Config *config.Config
+	By     string // the person who started it
+
+	Parallel int    // 0: as configured
+	Member   string // the only member to use, if set
+	InPlace  bool
+	NoWait   bool
+	// Progress is told what happens, from many goroutines but one call at a time.
+	Progress func(Progress)
+}
+
+// Runner serves one command: a run, a resume or a landing.
+type Runner struct {
+	Options
+	id        string
+	project   string
+	environ   []string
+	masker    *protect.Masker
+	protected *protect.Paths
+	worktrees *worktree.Manager
+	red       redTargets
+	programs  sync.Map // by nickname: why its program cannot start, or nil
+
+	defaultTarget string
+
+	// Set when the run starts.
+	ctx   context.Context //nolint:containedctx // the queues outlive any one task's context
+	halt  context.CancelCauseFunc
+	watch *protect.Watch
+
+	mu     sync.Mutex
+	queues map[string]*worktree.Queue
+	jobs   map[string]*job // under way, by task id
+
+	progressMu  sync.Mutex
+	changedOnce sync.Once
+}
+
+// New checks the configuration and changes nothing.
+func New(options Options) (*Runner, error) {
+	cfg := options.Config
+	if err := cfg.CheckRunnable(); err != nil {
+		return nil, err
+	}
+	if err := agent.Validate(cfg); err != nil {
+		return nil, err
+	}
+	if options.Parallel == 0 {
+		options.Parallel = int(cfg.Parallel)
+	}
+	r := &Runner{
+		Options: options,
+		id:      ulid.Make().String(),
+		project: options.Ledger.Project(),
+		environ: childEnviron(os.Environ()),
+		masker:  protect.NewMasker(os.Environ()),
+		queues:  map[string]*worktree.Queue{},
+		jobs:    map[string]*job{},
+	}
+	r.worktrees = Worktrees(options.Repo, r.project, cfg)
+	var err error
+	r.protected, err = ProtectedPaths(options.Repo, cfg)
+	return r, err
+}
+
+// Worktrees is the manager of a project's worktrees.
+func Worktrees(repo *gitcore.Repo, project string, cfg *config.Config) *worktree.Manager {
+	options := worktree.Options{Project: project}
+	if len(cfg.Setup) > 0 {
+		options.SetupID = fmt.Sprint(cfg.Setup)
+	}
+	return worktree.NewManager(repo, options)
+}
+
+// ProtectedPaths is the fixed list with what this repository adds (SEC-002).
+func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, error) {
+	options := protect.PathOptions{Extra: cfg.ProtectGlobs(), Root: repo.Root}
+	for _, command := range slices.Concat(cfg.Setup, cfg.Verify) {
+		options.Commands = append(options.Commands, command)
+	}
+	hooks, err := repo.HooksDir(repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	if relative, err := filepath.Rel(repo.Root, hooks); err == nil && !strings.HasPrefix(hooks, repo.CommonDir+"/") {
+		options.HooksDir = relative
+	}
+	return protect.NewPaths(options)
+}
+
+// childEnviron is what every agent and command starts from (GIT-004).
+func childEnviron(environ []string) []string {
+	return slices.DeleteFunc(gitcore.ScrubEnv(environ), func(entry string) bool {
+		return strings.HasPrefix(entry, "OLDPWD=") || strings.HasPrefix(entry, "SDJ_ARCHITECT_CONTEXT=")
+	})
+}
+
+// begin takes the GIT-004 baseline. The returned function ends the run.
+func (r *Runner) begin(ctx context.Context, target string) (end func() error, err error) {
+	if _, err := r.Repo.Identity(); err != nil {
+		return nil, err
+	}
+	r.watch, err = protect.NewWatch(r.Repo, protect.WatchOptions{Targets: []string{target}, Masker: r.masker})
+	if err != nil {
+		return nil, err
+	}
+	r.ctx, r.halt = context.WithCancelCause(ctx)
+	return func() (err error) {
+		r.halt(nil)
+		for _, queue := range r.queues {
+			err = errors.Join(err, queue.Close())
+		}
+		return err
+	}, nil
+}

@@ -1,0 +1,197 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"sdj/events"
+	"sdj/worktree"
+)
+
+// pollEvery is how soon a run notices what others write to the ledger.
+const pollEvery = 500 * time.Millisecond
+
+// maxFaults is the number of tasks in a row that may fail for the machine's
+// reasons, such as a full disk, before the run starts no more.
+const maxFaults = 3
+
+// Summary is how a run ended.
+type Summary struct {
+	Run     string         `json:"run"`
+	Done    []string       `json:"done"`
+	Blocked []events.Entry `json:"blocked"`
+	// Unfinished is the named tasks that are neither done, cancelled nor blocked.
+	Unfinished []string `json:"unfinished"`
+	Todo       int      `json:"todo"`
+}
+
+// schedule is the loop that starts jobs as slots and tasks become free.
+type schedule struct {
+	*Runner
+	scope scope
+	// pick chooses and claims the jobs to start, given the free slots.
+	pick func(round *round) error
+
+	ended   chan *job
+	running int
+	passed  map[string]bool // tasks not to be started again in this run
+	faults  []error
+	streak  int
+	summary Summary
+}
+
+// Run works through the given tasks and what they need, or through all.
+func (r *Runner) Run(ctx context.Context, ids []string) (Summary, error) {
+	s := &schedule{Runner: r}
+	s.pick = s.pickAll
+	var steps []Step
+	err := r.Ledger.View(func(state *events.State) (err error) {
+		if s.scope, err = newScope(state, ids); err == nil {
+			steps, err = r.preview(state, s.scope)
+		}
+		return err
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	target, err := r.DefaultTarget()
+	if err != nil && slices.ContainsFunc(steps, func(step Step) bool { return !step.Continued }) {
+		return Summary{}, err
+	}
+	return s.run(ctx, target)
+}
+
+func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, error) {
+	end, err := s.begin(ctx, target.Name)
+	if err != nil {
+		return Summary{}, err
+	}
+	s.noticeMissing()
+	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}
+	s.ended, s.passed = make(chan *job), map[string]bool{}
+	s.loop()
+	err = errors.Join(append(s.faults, end(), s.Ledger.View(s.summarise))...)
+	if ctx.Err() != nil {
+		return s.summary, ctx.Err()
+	}
+	return s.summary, err
+}
+
+func (s *schedule) loop() {
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	for {
+		waiting := s.fill()
+		if s.running == 0 && !waiting {
+			return
+		}
+		var interrupted <-chan struct{}
+		if s.running == 0 {
+			interrupted = s.ctx.Done()
+		}
+		select {
+		case j := <-s.ended:
+			s.settle(j)
+			s.settleOthers()
+		case <-poll.C:
+			s.dropWithdrawn()
+		case <-interrupted:
+		}
+	}
+}
+
+// settleOthers takes in the jobs that ended at the same time, so that their
+// successors are claimed in one write.
+func (s *schedule) settleOthers() {
+	for {
+		select {
+		case j := <-s.ended:
+			s.settle(j)
+		default:
+			return
+		}
+	}
+}
+
+// fill starts what it can, and reports whether there is something to wait for
+// apart from our own jobs.
+func (s *schedule) fill() (waiting bool) {
+	if s.ctx.Err() != nil || s.streak >= maxFaults || s.running >= s.Parallel {
+		return false
+	}
+	var picked *round
+	err := s.Ledger.Update(s.By, func(tx *events.Tx) error {
+		picked.abandon() // of an attempt that lost a race
+		picked = &round{schedule: s, tx: tx, slots: s.Parallel - s.running}
+		return s.pick(picked)
+	})
+	if err != nil {
+		picked.abandon()
+		s.faults, s.streak = append(s.faults, err), maxFaults
+		return false
+	}
+	for _, j := range picked.jobs {
+		s.start(j)
+	}
+	return picked.waiting && !s.NoWait
+}
+
+func (s *schedule) start(j *job) {
+	ctx, cancel := context.WithCancelCause(s.ctx)
+	j.cancel = cancel
+	s.mu.Lock()
+	s.jobs[j.task.ID] = j
+	s.mu.Unlock()
+	s.running++
+	go func() {
+		defer cancel(nil)
+		j.run(ctx)
+		s.ended <- j
+	}()
+}
+
+func (s *schedule) settle(j *job) {
+	s.mu.Lock()
+	delete(s.jobs, j.task.ID)
+	s.mu.Unlock()
+	s.running--
+	switch {
+	case j.fault != nil:
+		s.passed[j.task.ID] = true
+		s.faults = append(s.faults, fmt.Errorf("%s: %w; its work is kept, and the next run continues it", j.task.ID, j.fault))
+		s.streak++
+	case j.completed:
+		s.summary.Done = append(s.summary.Done, j.task.ID)
+		if s.streak < maxFaults {
+			s.streak = 0
+		}
+	}
+}
+
+// dropWithdrawn ends the agents of tasks that somebody has cancelled, blocked or released.
+func (s *schedule) dropWithdrawn() {
+	_ = s.Ledger.View(func(state *events.State) error { // a ledger that cannot be read stops the next write
+		for _, j := range s.jobs {
+			if err := j.stillHeld(state); err != nil && !j.landing.Load() {
+				j.cancel(err)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *schedule) summarise(state *events.State) error {
+	s.summary.Blocked = s.scope.entries(state, events.Blocked)
+	for _, entry := range s.scope.entries(state, events.Todo, events.Doing) {
+		if entry.State == events.Todo {
+			s.summary.Todo++
+		}
+		if slices.Contains(s.scope.named, entry.ID) {
+			s.summary.Unfinished = append(s.summary.Unfinished, entry.ID)
+		}
+	}
+	return nil
+}

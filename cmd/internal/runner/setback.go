@@ -1,0 +1,67 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// setback is a reason for which a task cannot go on as it is. Any other error
+// is a fault of the machine, and leaves the task for the next run to continue.
+type setback struct {
+	reason events.BlockReason
+	detail string
+	// repairable means that the agent may be given the detail and another try.
+	repairable bool
+	phase      Phase
+	checks     []events.Check
+}
+
+func (s *setback) Error() string { return string(s.reason) + ": " + s.detail }
+
+func stop(reason events.BlockReason, format string, args ...any) *setback {
+	return &setback{reason: reason, detail: fmt.Sprintf(format, args...)}
+}
+
+// errPutBack releases a task that failed through no fault of its own.
+var errPutBack = errors.New("the target fails its own checks")
+
+// asSetback says what an error amounts to for a task, or returns nil.
+func asSetback(err error) *setback {
+	if s, ok := errors.AsType[*setback](err); ok {
+		return s
+	}
+	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+		return stop(events.BlockConflict, "GIT-003: %v", conflict)
+	}
+	if dirty, ok := errors.AsType[*worktree.DirtyError](err); ok {
+		return stop(events.BlockDirtyTarget, "GIT-002: %v", dirty)
+	}
+	if settings, ok := errors.AsType[*worktree.SettingsError](err); ok {
+		return stop(events.BlockGitState, "GIT-004: %v", settings)
+	}
+	if sign, ok := errors.AsType[*gitcore.SignError](err); ok {
+		return stop(events.BlockHookFailed, "%v", sign)
+	}
+	if refusal, ok := errors.AsType[*gitcore.Refusal](err); ok {
+		return stop(events.BlockGitState, "%v", refusal)
+	}
+	return nil
+}
+
+// NextStep is the one command that moves a blocked task on.
+func NextStep(id string, reason events.BlockReason) string {
+	switch reason {
+	case events.BlockProtectedPath:
+		return "git sdj handoff " + id
+	case events.BlockAwaitingApproval:
+		return "git sdj approve " + id
+	case events.BlockDirtyTarget:
+		return "git sdj land " + id
+	default:
+		return "git sdj resume " + id
+	}
+}

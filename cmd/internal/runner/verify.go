@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sdj/events"
+	"sdj/worktree"
+)
+
+// verify runs the checks in the task's worktree and notes what they said.
+func (j *job) verify(ctx context.Context, c *change) error {
+	pure, err := j.couldSpareIntegration(*c)
+	if err != nil {
+		return err
+	}
+	result := j.latest()
+	left, err := j.preserve(*c, func() error {
+		return j.caller().steps(PhaseVerify, j.Config.Verify, &result.Checks)(ctx, worktree.Site{Dir: j.tree.Dir})
+	})
+	result.LeftBehind = firstPaths(slices.Concat(left.Ignored, left.BySetup, left.Undone))
+	if err := errors.Join(err, j.notePrepared()); err != nil {
+		return err
+	}
+	if pure {
+		c.passed = c.Tree
+	}
+	result.Outcome = events.OutcomeVerified
+	if c.empty {
+		result.Outcome = events.OutcomeUnchanged
+	}
+	return nil
+}
+
+// preserve runs code in the worktree that has no business changing the work or HEAD.
+func (j *job) preserve(c change, run func() error) (worktree.Leftovers, error) {
+	left, err := j.tree.Preserve(c.Work, run)
+	return left, errors.Join(j.checkHead(), err)
+}
+
+// couldSpareIntegration reports whether a pass here would be a pass of the very tree that lands.
+func (j *job) couldSpareIntegration(c change) (bool, error) {
+	tip, err := j.target.Tip()
+	if err != nil || tip.ID != j.tree.Base.ID || len(j.Config.Verify) == 0 {
+		return false, err
+	}
+	return j.tree.Pure(c.Work)
+}
