@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"sdj/gitcore"
 	"sdj/protect/confine"
 	"sdj/testrepo"
 )
@@ -32,6 +33,7 @@ func TestScript(t *testing.T) {
 		RequireUniqueNames:  true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo":    command("repo [DIR]", 0, repo),
+			"project": command("project [SETTING...]", 0, project),
 			"exits":   command("exits STATUS COMMAND...", 2, exits),
 			"waitfor": command("waitfor FILE | waitfor [exec] COMMAND ARG...", 1, waitfor),
 			"capture": command("capture VAR COMMAND...", 2, capture),
@@ -78,6 +80,27 @@ func repo(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
 	ts.Check(ts.Exec("git", "add", "-A"))
 	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", "Start"))
+}
+
+// project is repo with a configuration: one member that runs $WORK/agent.sh,
+// and each argument as a line of exec-defaults.yaml. Scripts may write to $OUT.
+func project(ts *testscript.TestScript, settings []string) {
+	work := ts.Getenv("WORK")
+	out, dir := filepath.Join(work, "out"), filepath.Join(work, "repo", ".specdojo")
+	ts.Check(errors.Join(os.MkdirAll(out, 0o755), os.MkdirAll(dir, 0o755)))
+	ts.Setenv("OUT", out)
+	defaults := strings.Join(settings, "\n") + "\n"
+	for key, value := range map[string]string{"verify": "[]", "sandbox": "{writable: [$OUT]}"} {
+		if !strings.Contains(defaults, key+":") {
+			defaults += key + ": " + value + "\n"
+		}
+	}
+	ts.Check(os.WriteFile(filepath.Join(dir, "exec-defaults.yaml"), []byte(defaults), 0o644))
+	if members := filepath.Join(dir, "agent-members.yaml"); !gitcore.Exists(members) {
+		const bot = "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [../agent.sh]}]\n"
+		ts.Check(os.WriteFile(members, []byte(bot), 0o644))
+	}
+	repo(ts, nil)
 }
 
 // execute allows a leading "exec", as the stories' other lines have it.
