@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -74,7 +75,12 @@ func (l *lab) buildLedger() (string, error) {
 	}
 	fill := exec.Command(self, append([]string{"-fill"}, os.Args[1:]...)...)
 	fill.Dir, fill.Env, fill.Stderr = load.dir, l.env, os.Stderr
-	return load.dir, run(fill)
+	// Packing is done here at the end, so that none runs in the background of a measurement.
+	fill.Env = append(slices.Clone(l.env), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0")
+	if err := run(fill); err != nil {
+		return "", err
+	}
+	return load.dir, run(l.git(call{load.dir, []string{"gc", "--quiet"}}))
 }
 
 func (l *lab) git(c call) *exec.Cmd {
