@@ -64,6 +64,7 @@ type Event struct {
 	Run         string   `json:"run,omitempty"`          // claim, unblock: the runner's run; empty by hand
 	Block       *Block   `json:"block,omitempty"`        // block
 	MergeCommit string   `json:"merge_commit,omitempty"` // complete
+	Reverted    string   `json:"reverted_by,omitempty"`  // reopen: the commit by which an undo took the landing back
 	URL         string   `json:"url,omitempty"`          // link
 	Estimate    Duration `json:"estimate,omitempty"`     // estimate
 	Imported    bool     `json:"imported,omitempty"`     // complete, cancel: the state came with an import

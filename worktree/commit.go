@@ -141,15 +141,9 @@ func (m *Manager) Landed(id string, since gitcore.OID, target gitcore.Commit) (g
 	if err != nil || head.ID == "" || head.ID == since {
 		return "", err
 	}
-	if known, err := m.repo.Resolve(string(since)); err != nil || known == "" {
-		since = ""
-	}
-	commits, err := m.repo.Commits(since, target.ID)
+	commits, err := m.commitsOf(id, since, target)
 	var landed gitcore.OID
 	for _, commit := range commits {
-		if !hasLine(commit.Message, TrailerLine(m.Project, id)) {
-			continue
-		}
 		if len(commit.Parents) == 2 && commit.Parents[1] == head.ID {
 			return commit.ID, err
 		}

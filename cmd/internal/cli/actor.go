@@ -55,13 +55,22 @@ func refuseInAgentRun() error {
 
 // RequireHuman refuses a final decision, such as "reopen a task", to an agent (SEC-001).
 func (a *App) RequireHuman(decision string) error {
-	if os.Getenv("SDJ_TASK") != "" {
-		return gitcore.Refuse("SEC-001", "only a human may %s, and no agent run writes the ledger (EXE-001); ask for it in your last message", decision)
+	if err := a.RequirePerson(decision); err != nil {
+		return err
 	}
 	for _, name := range agentVariables {
 		if os.Getenv(name) != "" {
 			return gitcore.Refuse("SEC-001", "only a human may %s, and %s shows that an agent CLI is running this; ask a person to run it in their own terminal", decision, name)
 		}
+	}
+	return nil
+}
+
+// RequirePerson is RequireHuman for what a person may also have an agent CLI
+// do in a conversation, where the guard asks them first.
+func (a *App) RequirePerson(decision string) error {
+	if os.Getenv("SDJ_TASK") != "" {
+		return gitcore.Refuse("SEC-001", "only a human may %s, and no agent run writes the ledger (EXE-001); ask for it in your last message", decision)
 	}
 	actor, err := a.Actor()
 	if err != nil {

@@ -42,6 +42,8 @@ func commands() []entry {
 		{groupRun, "resume", "Run an agent again in a blocked task's worktree", of[resumeCmd]},
 		{groupRun, "land", "Check and land a kept worktree, without an agent", of[landCmd]},
 		{groupRun, "approve", "Land a task that waits for approval", of[approveCmd]},
+		{groupRun, "handoff", "Show or apply the protected changes that an agent wanted", of[handoffCmd]},
+		{groupRun, "undo", "Revert a landing and reopen its task", of[undoCmd]},
 
 		{groupLook, "status", "Sum up the project", of[statusCmd]},
 		{groupLook, "list", "List the tasks", of[listCmd]},

@@ -94,11 +94,15 @@ func drive(app *App, options runner.Options, work func(context.Context, *runner.
 	if summary.Run != "" {
 		app.showSummary(summary)
 	}
-	switch {
-	case ctx.Err() != nil:
+	if err == nil && len(summary.Blocked)+len(summary.Unfinished) > 0 {
+		err = errTasksBlocked
+	}
+	return unlessInterrupted(ctx, err)
+}
+
+func unlessInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
 		return errInterrupted
-	case err == nil && len(summary.Blocked)+len(summary.Unfinished) > 0:
-		return errTasksBlocked
 	}
 	return err
 }

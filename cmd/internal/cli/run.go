@@ -38,6 +38,9 @@ func (c *runCmd) Run(app *App) error {
 			return gitcore.Invalid("--parallel must be 1 or more")
 		}
 	}
+	if c.InPlace {
+		options.Parallel = 1
+	}
 	if c.DryRun {
 		return c.preview(app, options)
 	}

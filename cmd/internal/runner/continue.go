@@ -64,12 +64,12 @@ func (p *round) takeByHand(id string, how entrance, target, note string) (*job, 
 		return nil, err
 	}
 	if j == nil {
-		return nil, gitcore.Refuse("STA-001", "another runner is working on %s; follow it with `git sdj logs %[1]s -f`", id)
+		return nil, errTaken(id)
 	}
-	j.claim.Target, j.note, j.blocked = target, note, entry.Block
+	j.claim.Target, j.blocked = target, entry.Block
 	var records []events.Event
 	if entry.State == events.Blocked {
-		records = append(records, events.Event{Type: events.EventUnblock, Target: target, Msg: cmp.Or(note, string(how))})
+		records = append(records, events.Event{Type: events.EventUnblock, Target: target, Msg: note})
 	} else if note != "" {
 		records = append(records, events.Event{Type: events.EventNote, Msg: note})
 	}

@@ -15,11 +15,12 @@ import (
 // change is a task's work as the guards see it.
 type change struct {
 	worktree.Work
-	novel     []gitcore.Change // what the target lacks
-	protected []string
-	empty     bool        // there is nothing to merge
-	passed    gitcore.OID // a tree that is known to pass the checks
-	message   string
+	novel      []gitcore.Change // what the target lacks, and no human has allowed
+	nothingNew bool             // the target has all of it
+	protected  []string
+	empty      bool        // there is nothing to merge
+	passed     gitcore.OID // a tree that is known to pass the checks
+	message    string
 }
 
 func (j *job) capture() (c change, err error) {
@@ -38,7 +39,11 @@ func (j *job) inspect(work worktree.Work) (c change, err error) {
 	if c.novel, err = j.tree.Novel(work, tip); err != nil {
 		return c, err
 	}
-	c.empty = len(c.novel) == 0 && len(work.Changes) == 0 && j.tree.Head.ID == j.tree.Base.ID
+	c.nothingNew = len(c.novel) == 0
+	c.empty = c.nothingNew && j.tree.Head.ID == j.tree.Base.ID
+	c.novel = slices.DeleteFunc(c.novel, func(file gitcore.Change) bool {
+		return slices.ContainsFunc(j.memo.Allowed, func(allowed gitcore.Change) bool { return allowed.Path == file.Path && allowed.New == file.New })
+	})
 	c.protected, err = j.protectedIn(c)
 	return c, err
 }
@@ -75,6 +80,16 @@ func (r *Runner) tracked(path string, trees ...gitcore.OID) bool {
 	})
 }
 
+// admitMerge is SEC-002's second look, at what the merge would really change.
+func (j *job) admitMerge(changes []gitcore.Change) error {
+	allowed := gitcore.Paths(j.memo.Allowed)
+	touched := slices.DeleteFunc(j.onlyProtected(gitcore.Paths(changes)), func(path string) bool { return slices.Contains(allowed, path) })
+	if len(touched) > 0 {
+		return protectedSetback(touched)
+	}
+	return nil
+}
+
 func protectedSetback(paths []string) *setback {
 	return stop(events.BlockProtectedPath, "SEC-002: only a human may change %s", worktree.List(paths))
 }
@@ -91,7 +106,7 @@ func (j *job) guard() (change, error) {
 	if err := j.admit(c); err != nil {
 		return c, err
 	}
-	if len(c.novel) == 0 && !j.memo.Unchanged && (c.empty || !j.entrance.withoutAgent()) {
+	if c.nothingNew && !j.memo.Unchanged && len(j.memo.Allowed) == 0 && (c.empty || !j.entrance.withoutAgent()) {
 		detail := "the worktree holds nothing that the target lacks"
 		if result := j.latest(); result.Phase == string(PhaseEdit) {
 			detail = strings.TrimSpace("the agent changed nothing\n" + strings.TrimSpace(result.Detail+"\n"+result.Summary))
@@ -131,12 +146,16 @@ func (j *job) checkSecrets(c change) error {
 	if err != nil {
 		return err
 	}
+	return j.findSecrets(slices.Concat(c.novel, inCommits))
+}
+
+func (r *Runner) findSecrets(changes []gitcore.Change) error {
 	var found []string
-	err = worktree.ReadChanges(j.Repo, slices.Concat(c.novel, inCommits), func(path string, before, after []byte) {
-		if _, some := j.masker.Find(after); !some {
+	err := worktree.ReadChanges(r.Repo, changes, func(path string, before, after []byte) {
+		if _, some := r.masker.Find(after); !some {
 			return
 		}
-		if secret, added := j.masker.Find(addedLines(before, after)); added {
+		if secret, added := r.masker.Find(addedLines(before, after)); added {
 			found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
 		}
 	})

@@ -38,7 +38,8 @@ func (j *job) readHistory(state *events.State) (err error) {
 		return err
 	}
 	h.notes = slices.DeleteFunc(h.notes, func(e events.Event) bool {
-		return e.Type != events.EventNote && e.Type != events.EventReopen || e.Msg == j.note
+		spoken := e.Type == events.EventNote || e.Type == events.EventReopen || e.Type == events.EventUnblock
+		return !spoken || e.Msg == ""
 	})
 	return h.readPrerequisites(state, j.task.Needs)
 }

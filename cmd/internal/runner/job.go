@@ -38,7 +38,6 @@ type job struct {
 	entrance entrance
 	claim    events.Claim
 	critical bool
-	note     string        // a human's words for the agent
 	blocked  *events.Block // what it was resumed from
 	target   worktree.Target
 	member   config.Member
@@ -80,6 +79,8 @@ type memo struct {
 	Reviewed gitcore.OID `json:"reviewed,omitempty"`
 	Reported gitcore.OID `json:"reported,omitempty"`
 	Approved gitcore.OID `json:"approved,omitempty"`
+
+	Allowed []gitcore.Change `json:"allowed,omitempty"` // protected changes that a human has let through
 
 	Pending []evidence `json:"pending,omitempty"` // not on the ledger yet
 }
@@ -175,7 +176,7 @@ func (j *job) deliver(ctx context.Context) error {
 		return err
 	}
 	if change.empty {
-		return j.complete("", "unchanged: "+j.memo.Summary)
+		return j.completeUnchanged()
 	}
 	if err := j.record(); err != nil {
 		return err
@@ -217,6 +218,17 @@ func (j *job) arrangeRepair(ctx context.Context, cause error) error {
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
+}
+
+// completeUnchanged finishes a task whose work, if any, the target has already.
+func (j *job) completeUnchanged() error {
+	if err := j.catchUp(false); err != nil { // so that the worktree holds nothing of its own
+		return err
+	}
+	if len(j.memo.Allowed) > 0 {
+		return j.complete("", "all of it landed through the hand-off")
+	}
+	return j.complete("", "unchanged: "+j.memo.Summary)
 }
 
 func (j *job) cleanUp() {

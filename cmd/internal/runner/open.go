@@ -16,6 +16,11 @@ func (j *job) finishEarlierLanding() (bool, error) {
 	if j.entrance == claimed {
 		return false, nil
 	}
+	if j.entrance == recovered {
+		if err := j.Repo.AwaitRef(gitcore.BranchRef(j.target.Name)); err != nil {
+			return false, err
+		}
+	}
 	tip, err := j.target.Tip()
 	if err != nil {
 		return false, err

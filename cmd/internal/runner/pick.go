@@ -120,6 +120,9 @@ func (p *round) considerDoing(entry events.Entry) error {
 	return p.take(j)
 }
 
+// maxLandingRetries ends the tries of a landing that keeps meeting an obstacle which we cannot foresee.
+const maxLandingRetries = 5
+
 // considerBlocked tries a landing again once the user's files are out of its way.
 func (p *round) considerBlocked(entry events.Entry) error {
 	if p.full() || p.passed[entry.ID] || entry.Block.Reason != events.BlockDirtyTarget || entry.Claim.Run == "" {
@@ -132,7 +135,10 @@ func (p *round) considerBlocked(entry events.Entry) error {
 	if j == nil || err != nil {
 		return err
 	}
-	return p.take(j, events.Event{Type: events.EventUnblock, Msg: "nothing stands in the way of the landing any more"})
+	if p.retries[entry.ID]++; p.retries[entry.ID] >= maxLandingRetries {
+		p.passed[entry.ID] = true
+	}
+	return p.take(j, events.Event{Type: events.EventUnblock})
 }
 
 func (p *round) considerReady(entry events.Entry) error {

@@ -35,9 +35,6 @@ func (j *job) newPlan(verb string) *plan {
 	for _, e := range j.history.notes {
 		fmt.Fprintf(&notes, "- %s (%s): %s\n", e.By, e.Type, e.Msg)
 	}
-	if j.note != "" {
-		fmt.Fprintf(&notes, "- %s, just now: %s\n", j.By, j.note)
-	}
 	if notes.Len() > 0 {
 		p.section("Notes on this task", "%s", notes.String())
 	}

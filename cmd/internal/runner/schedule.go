@@ -38,6 +38,7 @@ type schedule struct {
 	ended   chan *job
 	running int
 	passed  map[string]bool // tasks not to be started again in this run
+	retries map[string]int
 	faults  []error
 	streak  int
 	summary Summary
@@ -71,7 +72,7 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 	}
 	s.noticeMissing()
 	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}
-	s.ended, s.passed = make(chan *job), map[string]bool{}
+	s.ended, s.passed, s.retries = make(chan *job), map[string]bool{}, map[string]int{}
 	s.loop()
 	err = errors.Join(append(s.faults, end(), s.Ledger.View(s.summarise))...)
 	if ctx.Err() != nil {
