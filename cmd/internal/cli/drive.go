@@ -54,7 +54,10 @@ func (a *App) Runner(options runner.Options) (_ *runner.Runner, err error) {
 	if options.By, err = a.Actor(); err != nil {
 		return nil, err
 	}
-	options.Repo, options.Progress = a.repo, a.showProgress
+	options.Repo = a.repo
+	if options.Progress == nil {
+		options.Progress = func(p runner.Progress) { view.Progress(a.Stderr, p) }
+	}
 	return runner.New(options)
 }
 
@@ -84,6 +87,7 @@ func drive(app *App, options runner.Options, work func(context.Context, *runner.
 	if err := refuseInAgentRun(); err != nil {
 		return err
 	}
+	options.Progress = app.showProgress
 	r, err := app.Runner(options)
 	if err != nil {
 		return err
