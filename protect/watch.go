@@ -63,12 +63,31 @@ func NewWatch(repo *gitcore.Repo, opts WatchOptions) (*Watch, error) {
 	}
 	hooksDir, err := repo.HooksDir(repo.Root)
 	if err == nil {
-		w.hooks, err = recordHooks(filepath.Join(repo.CommonDir, "hooks"), hooksDir)
+		w.hooks, err = recordHooks(repo, filepath.Join(repo.CommonDir, "hooks"), hooksDir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("record the Git hooks: %w", err)
 	}
 	return w, nil
+}
+
+// Worktree takes a baseline of one linked worktree's own configuration. shadow
+// is the Git directory that stands in for the worktree's, if one does.
+func (w *Watch) Worktree(dir, shadow string) (*Watch, error) {
+	own := &Watch{repo: w.repo, opts: w.opts, hooks: &hookFiles{}}
+	gitDir := filepath.Dir(shadow)
+	if shadow == "" {
+		pointer, _ := os.ReadFile(filepath.Join(dir, ".git")) // a directory in the user's checkout, which w covers
+		path, linked := strings.CutPrefix(strings.TrimSuffix(string(pointer), "\n"), "gitdir: ")
+		if !linked {
+			return own, nil
+		}
+		gitDir = resolve(dir, path)
+	}
+	if err := own.addConfig(filepath.Join(gitDir, "config.worktree"), 0); err != nil {
+		return nil, fmt.Errorf("record the worktree's Git configuration: %w", err)
+	}
+	return own, nil
 }
 
 // Check compares the present with the baseline, and returns nil if they agree.

@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
+
+	"sdj/gitcore"
 )
 
 // maxWatchedFile is the largest file of which a Watch keeps the content.
@@ -19,15 +22,20 @@ type hookFiles struct {
 	roots    []string
 	states   Fingerprint
 	contents map[string][]byte
+
+	repo    *gitcore.Repo
+	tracked map[string]bool // by the user's checkout
+	head    gitcore.OID     // of that checkout, at the start
 }
 
-func recordHooks(dirs ...string) (*hookFiles, error) {
-	h := &hookFiles{roots: slices.Compact(dirs), states: Fingerprint{}, contents: map[string][]byte{}}
+func recordHooks(repo *gitcore.Repo, dirs ...string) (*hookFiles, error) {
+	h := &hookFiles{roots: slices.Compact(dirs), states: Fingerprint{}, contents: map[string][]byte{}, repo: repo, tracked: map[string]bool{}}
 	for i := 0; i < len(h.roots); i++ {
 		if err := walkFiles(h.roots[i], h.record); err != nil {
 			return nil, err
 		}
 	}
+	h.noteTracked()
 	return h, nil
 }
 
@@ -66,12 +74,25 @@ func walkFiles(root string, visit func(name string, state FileState)) error {
 	})
 }
 
-func (h *hookFiles) compare(r *report) error {
-	now := Fingerprint{}
-	for _, root := range h.roots {
-		if err := walkFiles(root, func(name string, state FileState) { now[name] = state }); err != nil {
-			return err
+// settled is the present state, once Git has had time to finish changing the checkout.
+func (h *hookFiles) settled() (Fingerprint, error) {
+	for deadline := time.Now().Add(settleTime); ; time.Sleep(settlePoll) {
+		now := Fingerprint{}
+		for _, root := range h.roots {
+			if err := walkFiles(root, func(name string, state FileState) { now[name] = state }); err != nil {
+				return nil, err
+			}
 		}
+		if !h.followCheckout(now) || time.Now().After(h.extended(deadline)) {
+			return now, nil
+		}
+	}
+}
+
+func (h *hookFiles) compare(r *report) error {
+	now, err := h.settled()
+	if err != nil {
+		return err
 	}
 	// A directory sorts before its files, so what took its place goes first.
 	for _, name := range Changed(h.states, now) {

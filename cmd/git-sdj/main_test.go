@@ -29,6 +29,7 @@ func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
 		Setup:               setup,
+		Condition:           condition,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -41,6 +42,13 @@ func TestScript(t *testing.T) {
 			"json":    jsonEquals,
 		},
 	})
+}
+
+func condition(name string) (bool, error) {
+	if name != "sandbox" {
+		return false, errors.New("unknown condition " + name)
+	}
+	return confine.Available() == nil, nil
 }
 
 func setup(env *testscript.Env) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
@@ -18,7 +17,6 @@ func ownBinary() (string, error) { return "/proc/self/exe", nil }
 // becomeParent makes orphans fall to the supervisor instead of init, so that
 // neither setsid nor a double fork escapes it.
 func becomeParent() (*syscall.SysProcAttr, error) {
-	runtime.LockOSThread() // Pdeathsig fires when the forking thread ends
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 }
 

@@ -1,5 +1,5 @@
-// Package confine runs agents and checks so that nothing they start outlives
-// them, their deadline or the runner.
+// Package confine runs agents and checks so that they write only where they may,
+// and nothing they start outlives them, their deadline or the runner.
 //
 // Each command gets a supervisor: this same binary, executed again in a session
 // of its own, so that it survives whatever kills the runner.
@@ -30,6 +30,15 @@ type Command struct {
 	// first, so a lock on one of these files vouches for that. The command does
 	// not inherit them.
 	Hold []*os.File
+	// Sandbox is nil for a command that may write anywhere.
+	Sandbox *Sandbox
+}
+
+// launch is what the supervisor is to start.
+type launch struct {
+	program  string
+	argv     []string
+	rulesets []*os.File // for Landlock
 }
 
 // outputPatience bounds the wait for output pipes that a process outside the
@@ -48,6 +57,9 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	if err != nil {
 		return -1, err
 	}
+	for _, ruleset := range cmd.ExtraFiles {
+		defer ruleset.Close()
+	}
 	lifeline, reports, err := start(cmd, c)
 	if err != nil {
 		return -1, fmt.Errorf("start %s: %w", c.Argv[0], err)
@@ -62,8 +74,10 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	}
 	err = cmd.Wait()
 	switch {
+	case outcome.unconfined:
+		return -1, fmt.Errorf("SEC-001: enter the sandbox for %s: %w", c.Argv[0], outcome.errno)
 	case outcome.errno != 0:
-		return -1, startError(c.Argv[0], cmd.Args[2], outcome.errno)
+		return -1, startError(c.Argv[0], cmd.Args[3], outcome.errno)
 	case interrupted:
 		return outcome.exitCode, ctx.Err()
 	case !outcome.finished && cmd.ProcessState != nil && cmd.ProcessState.ExitCode() < 0:
@@ -93,9 +107,16 @@ func (c Command) supervisor() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the running binary: %w", err)
 	}
+	l := launch{program: program, argv: c.Argv}
+	if c.Sandbox != nil {
+		if l, err = c.Sandbox.prepare(program, c.Argv); err != nil {
+			return nil, err
+		}
+	}
 	return &exec.Cmd{
 		Path:        self,
-		Args:        append([]string{supervisorName, strconv.Itoa(len(c.Hold)), program}, c.Argv...),
+		Args:        append([]string{supervisorName, strconv.Itoa(len(c.Hold)), strconv.Itoa(len(l.rulesets)), l.program}, l.argv...),
+		ExtraFiles:  l.rulesets,
 		Dir:         dir,
 		Env:         append(slices.Clip(c.Env), "PWD="+dir),
 		Stdout:      c.Stdout,
@@ -119,7 +140,7 @@ func start(cmd *exec.Cmd, c Command) (lifeline, reports *os.File, err error) {
 		return nil, nil, err
 	}
 	defer theirReports.Close()
-	cmd.ExtraFiles = append([]*os.File{theirLifeline, theirReports}, c.Hold...)
+	cmd.ExtraFiles = slices.Concat([]*os.File{theirLifeline, theirReports}, c.Hold, cmd.ExtraFiles)
 	if err := startFeeding(cmd, c.Stdin); err != nil {
 		lifeline.Close()
 		reports.Close()
@@ -148,10 +169,11 @@ func startFeeding(cmd *exec.Cmd, input io.Reader) error {
 }
 
 type outcome struct {
-	group    int
-	errno    syscall.Errno
-	exitCode int
-	finished bool
+	group      int
+	errno      syscall.Errno
+	exitCode   int
+	finished   bool
+	unconfined bool
 }
 
 // readOutcome returns when the supervisor exits.
@@ -166,8 +188,8 @@ func readOutcome(reports io.Reader) outcome {
 		switch kind {
 		case reportStarted:
 			result.group = value
-		case reportFailed:
-			result.errno = syscall.Errno(value)
+		case reportFailed, reportUnconfined:
+			result.errno, result.unconfined = syscall.Errno(value), kind == reportUnconfined
 		case reportExited:
 			result.exitCode, result.finished = value, true
 		}

@@ -5,26 +5,28 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
 )
 
-// The supervisor is called as: supervisorName HELD-FILES PROGRAM ARGV...
+// The supervisor is called as: supervisorName HELD-FILES RULESETS PROGRAM ARGV...
 // Its name leaves out "git-sdj", so that killing the runner by name spares it.
 const supervisorName = "sdj-supervisor"
 
 const (
 	lifelineFD = 3 + iota
 	reportsFD
-	firstHeldFD
+	firstHeldFD // the rulesets follow the held files
 )
 
 // A report is a line with one of these words and a number.
 const (
-	reportStarted = "started" // the process group
-	reportFailed  = "failed"  // the errno
-	reportExited  = "exited"  // the exit code
+	reportStarted    = "started"    // the process group
+	reportFailed     = "failed"     // the errno
+	reportUnconfined = "unconfined" // the errno of entering the sandbox
+	reportExited     = "exited"     // the exit code
 )
 
 const (
@@ -39,14 +41,22 @@ var mainCalled bool
 // Run. In a supervisor it never returns; elsewhere it does nothing.
 func Main() {
 	mainCalled = true
-	if len(os.Args) < 4 || os.Args[0] != supervisorName {
+	if len(os.Args) < 5 || os.Args[0] != supervisorName {
 		return
 	}
 	held, _ := strconv.Atoi(os.Args[1])
-	for fd := lifelineFD; fd < firstHeldFD+held; fd++ {
+	rulesets, _ := strconv.Atoi(os.Args[2])
+	for fd := lifelineFD; fd < firstHeldFD+held+rulesets; fd++ {
 		syscall.CloseOnExec(fd)
 	}
-	supervise(os.Args[2], os.Args[3:])
+	runtime.LockOSThread() // the sandbox and Pdeathsig both belong to the thread that forks
+	for i := range rulesets {
+		if err := enterSandbox(firstHeldFD + held + i); err != nil {
+			report(reportUnconfined, int(errnoOf(err)))
+			os.Exit(0)
+		}
+	}
+	supervise(os.Args[3], os.Args[4:])
 	os.Exit(0)
 }
 
@@ -54,9 +64,7 @@ func supervise(program string, argv []string) {
 	stop := stopRequests()
 	pid, err := spawn(program, argv)
 	if err != nil {
-		errno := syscall.EINVAL
-		errors.As(err, &errno)
-		report(reportFailed, int(errno))
+		report(reportFailed, int(errnoOf(err)))
 		return
 	}
 	report(reportStarted, pid)
@@ -81,6 +89,12 @@ func spawn(program string, argv []string) (int, error) {
 		return 0, err
 	}
 	return syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: attributes})
+}
+
+func errnoOf(err error) syscall.Errno {
+	errno := syscall.EINVAL
+	errors.As(err, &errno)
+	return errno
 }
 
 // report ignores errors: the runner may be dead.

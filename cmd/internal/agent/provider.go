@@ -12,6 +12,8 @@ type provider struct {
 	newReader func() eventReader
 	// steps renders one of those lines; ok is false if it is not an event.
 	steps func(line []byte) (steps []string, ok bool)
+	// needs says what the CLI must be able to write, given the home directory.
+	needs func(home string) Needs
 }
 
 // request is what a built-in command may depend on.
@@ -31,7 +33,7 @@ type eventReader interface {
 
 func builtins() []provider {
 	return []provider{
-		{name: "claude", command: claudeCommand, newReader: newClaudeReader, steps: claudeSteps},
+		{name: "claude", command: claudeCommand, newReader: newClaudeReader, steps: claudeSteps, needs: claudeNeeds},
 	}
 }
 

@@ -46,12 +46,6 @@ type Defaults struct {
 	Providers       map[string]Provider `key:"providers"` // names in lower case
 }
 
-// Sandbox says how strictly agents and commands are confined.
-type Sandbox struct {
-	Mode     SandboxMode `key:"mode"`
-	Writable []string    `key:"writable"` // as written: ~ and $NAME are not expanded
-}
-
 // Load reads and checks both files. A missing file counts as an empty one.
 func Load(root string) (*Config, error) {
 	members, err := LoadMembers(root)
@@ -121,8 +115,6 @@ func (c *Config) CheckRunnable() error {
 			"run `git sdj init`, or add a line such as `verify: [make test]` (`verify: []` lands without checks)", DefaultsFile)
 	case c.Land == LandPR:
 		return gitcore.Invalid("%s: this version cannot open pull requests; set `land: merge`", DefaultsFile)
-	case c.Sandbox.Mode == SandboxRequire:
-		return gitcore.Refuse("SEC-001", "%s requires a sandbox and this version has none; set `sandbox: {mode: auto}` to run unconfined", DefaultsFile)
 	}
 	return nil
 }

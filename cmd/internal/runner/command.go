@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
+	"sdj/protect"
 	"sdj/protect/confine"
 	"sdj/worktree"
 )
@@ -56,11 +59,24 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 		return 0, fmt.Errorf("write the transcript: %w", err)
 	}
 	defer log.Close()
-	stdout, stderr := c.masker.Writer(io.MultiWriter(log, p.stdout)), c.masker.Writer(io.MultiWriter(log, p.stderr))
+	var denied denial
+	stdout, stderr := c.masker.Writer(io.MultiWriter(log, p.stdout, &denied)), c.masker.Writer(io.MultiWriter(log, p.stderr, &denied))
 	command := confine.Command{Argv: p.argv, Dir: p.site.Dir, Env: c.environment(p), Stdout: stdout, Stderr: stderr, Hold: c.hold}
 	if p.stdin != "" {
 		command.Stdin = strings.NewReader(p.stdin)
 	}
+
+	release, err := c.sandbox.enclose(p, &command)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	command.Env = lastWins(command.Env)
+	own, err := c.watch.Worktree(p.site.Dir, p.site.Shadow)
+	if err != nil {
+		return 0, err
+	}
+	pointer := gitPointer(p.site)
 
 	limited, cancel := context.WithTimeoutCause(ctx, c.Config.Timeout.Duration, errDeadline)
 	defer cancel()
@@ -71,21 +87,35 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 	if flushErr := errors.Join(stdout.Close(), stderr.Close()); flushErr != nil {
 		err = fmt.Errorf("write the transcript: %w", flushErr)
 	}
-	if changed := c.compareShared(); changed != nil {
+	if command.Sandbox != nil {
+		c.noteDenial(p, exit, &denied)
+	}
+	if changed := cmp.Or(c.compareShared(), c.compare(own)); changed != nil {
 		return exit, changed
+	}
+	// Leaving the shadow puts the pointer back, so no later comparison would see this.
+	if p.site.Shadow != "" && gitPointer(p.site) != pointer {
+		return exit, stop(events.BlockGitState, "GIT-004: the worktree's .git pointer was changed in the %s phase", p.phase)
 	}
 	return exit, err
 }
 
+func gitPointer(site worktree.Site) string {
+	pointer, _ := os.ReadFile(filepath.Join(site.Dir, ".git")) // unreadable counts as changed
+	return string(pointer)
+}
+
 func (c caller) environment(p process) []string {
-	own := append([]string{
+	return slices.Concat(c.environ, []string{
 		"SDJ_PROJECT=" + c.project, "SDJ_TASK=" + c.task, "SDJ_MEMBER=" + c.member,
 		"SDJ_ATTEMPT=" + strconv.Itoa(c.attempt), "SDJ_PHASE=" + string(p.phase),
-	}, p.env...)
-	// Of two entries with one name, programs differ on which counts.
-	var env []string
+	}, p.env)
+}
+
+// lastWins keeps one entry of each name, since programs differ on which of two counts.
+func lastWins(entries []string) (env []string) {
 	seen := map[string]bool{}
-	for _, entry := range slices.Backward(slices.Concat(c.environ, own)) {
+	for _, entry := range slices.Backward(entries) {
 		if name, _, _ := strings.Cut(entry, "="); !seen[name] {
 			seen[name], env = true, append(env, entry)
 		}
@@ -94,8 +124,10 @@ func (c caller) environment(p process) []string {
 }
 
 // compareShared stops the whole run if the Git configuration or hooks have changed (GIT-004).
-func (r *Runner) compareShared() error {
-	difference, err := r.watch.Check()
+func (r *Runner) compareShared() error { return r.compare(r.watch) }
+
+func (r *Runner) compare(watch *protect.Watch) error {
+	difference, err := watch.Check()
 	if err != nil || difference == nil {
 		return err
 	}
@@ -136,7 +168,7 @@ func (c caller) check(ctx context.Context, p process) (events.Check, error) {
 		failure.detail = fmt.Sprintf("%s failed with exit status %d", what, exit)
 	}
 	check.Output = output.String()
-	failure.detail = strings.TrimSpace(failure.detail + "\n" + check.Output)
+	failure.detail = c.explainDenial(c.task, strings.TrimSpace(failure.detail+"\n"+check.Output))
 	failure.checks = []events.Check{check}
 	return check, failure
 }

@@ -47,6 +47,8 @@ type Runner struct {
 	protected *protect.Paths
 	worktrees *worktree.Manager
 	red       redTargets
+	sandbox   *sandbox // nil when nothing is confined
+	denials   sync.Map // by task: advice on a write that its latest process was denied
 	programs  sync.Map // by nickname: why its program cannot start, or nil
 
 	defaultTarget string
@@ -87,6 +89,9 @@ func New(options Options) (*Runner, error) {
 	}
 	r.worktrees = Worktrees(options.Repo, r.project, cfg)
 	var err error
+	if r.sandbox, err = newSandbox(options.Repo, cfg.Sandbox); err != nil {
+		return nil, err
+	}
 	r.protected, err = ProtectedPaths(options.Repo, cfg)
 	return r, err
 }
@@ -126,6 +131,9 @@ func childEnviron(environ []string) []string {
 // begin takes the GIT-004 baseline. The returned function ends the run.
 func (r *Runner) begin(ctx context.Context, target string) (end func() error, err error) {
 	if _, err := r.Repo.Identity(); err != nil {
+		return nil, err
+	}
+	if err := r.openSandbox(); err != nil {
 		return nil, err
 	}
 	r.watch, err = protect.NewWatch(r.Repo, protect.WatchOptions{Targets: []string{target}, Masker: r.masker})
