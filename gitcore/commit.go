@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -122,7 +123,19 @@ func (r *Repo) writeUnsigned(c NewCommit) (OID, error) {
 	return id, batch.Flush()
 }
 
+// signer is the user's signing program. It is asked for one signature at a
+// time, and no more once it has timed out, since every call would wait as long.
+var signer struct {
+	sync.Mutex
+	stuck error
+}
+
 func (r *Repo) writeSigned(ctx context.Context, c NewCommit) (OID, error) {
+	signer.Lock()
+	defer signer.Unlock()
+	if signer.stuck != nil {
+		return "", signer.stuck
+	}
 	args := []string{"commit-tree", "-S", string(c.Tree)}
 	for _, parent := range c.Parents {
 		if parent != "" {
@@ -142,7 +155,8 @@ func (r *Repo) writeSigned(ctx context.Context, c NewCommit) (OID, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case deadline.Err() != nil:
-		return "", &SignError{fmt.Sprintf("the signer timed out after %s, probably waiting for a passphrase", SignTimeout)}
+		signer.stuck = &SignError{fmt.Sprintf("the signer timed out after %s, probably waiting for a passphrase", SignTimeout)}
+		return "", signer.stuck
 	default:
 		return "", &SignError{"signing failed: " + err.Error()}
 	}

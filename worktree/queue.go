@@ -53,6 +53,10 @@ type QueueOptions struct {
 	Patience time.Duration
 	// Waiting is told once for each such wait.
 	Waiting func(reason error)
+	// Withdrawn, if set, returns a *WithdrawnError for a task that need not wait any longer.
+	Withdrawn func(task string) error
+	// Underway, if set, lists the tasks that are being worked on and may yet come.
+	Underway func() []string
 }
 
 // Queue lands tasks on one target. It stacks those that are waiting, verifies
@@ -65,9 +69,14 @@ type Queue struct {
 
 	mu       sync.Mutex
 	waiting  []*ticket
-	expected int // tasks whose agents are done, and that will soon be waiting
+	expected map[*int]bool // announced landings
 	draining bool
 	changed  chan struct{}
+
+	// Only the drain uses these.
+	missed   map[string]int  // how many stacks have waited for a task in vain
+	suspects map[string]bool // tasks that have made a stack fail
+	movedAt  time.Time
 
 	verdicts map[gitcore.OID]error // by tree; guarded by the OS lock and turn
 	turn     sync.Mutex
@@ -75,10 +84,11 @@ type Queue struct {
 
 type ticket struct {
 	Landing
-	linger time.Duration
-	done   chan struct{}
-	merge  gitcore.OID
-	err    error
+	linger   time.Duration
+	gathered bool
+	done     chan struct{}
+	merge    gitcore.OID
+	err      error
 }
 
 func (t *ticket) finish(merge gitcore.OID, err error) {
@@ -102,14 +112,8 @@ func NewQueue(target Target, options QueueOptions) *Queue {
 	return &Queue{
 		QueueOptions: options, target: target, bench: target.manager.bench(target.Name),
 		changed: make(chan struct{}, 1), verdicts: map[gitcore.OID]error{},
+		expected: map[*int]bool{}, missed: map[string]int{}, suspects: map[string]bool{}, movedAt: time.Now(),
 	}
-}
-
-// Expect announces a landing, so that a stack about to be built waits a little
-// for it. Call arrived, as often as convenient, once it is no longer on its way.
-func (q *Queue) Expect() (arrived func()) {
-	q.update(func() { q.expected++ })
-	return sync.OnceFunc(func() { q.update(func() { q.expected-- }) })
 }
 
 func (q *Queue) update(change func()) {
@@ -138,27 +142,35 @@ func (q *Queue) Land(ctx context.Context, landing Landing, linger time.Duration,
 	return t.merge, t.err
 }
 
-// maxRebuilds bounds the rounds in a row that come to nothing because the target keeps moving.
-const maxRebuilds = 50
+// maxRebuilds bounds the rounds in a row that come to nothing because the user keeps getting in between.
+const maxRebuilds = 200
 
 func (q *Queue) drain(ctx context.Context) {
 	for idleRounds := 0; ; {
 		q.gather(ctx)
+		err := q.awaitUser(ctx)
 		tickets := q.open()
 		if len(tickets) == 0 {
 			return
 		}
-		err := q.exclusively(func() error { return q.round(ctx, tickets) })
+		if err == nil {
+			err = q.exclusively(func() error { return q.round(ctx, tickets) })
+		}
 		if idleRounds++; slices.ContainsFunc(tickets, (*ticket).finished) {
 			idleRounds = 0
 		}
-		if err == nil || errors.Is(err, gitcore.ErrRefMoved) && idleRounds < maxRebuilds {
+		if err == nil || lostRace(err) && idleRounds < maxRebuilds {
 			continue
 		}
 		for _, t := range tickets {
 			t.finish("", err)
 		}
 	}
+}
+
+// lostRace reports whether a git command of the user's came between a look and a move.
+func lostRace(err error) bool {
+	return errors.Is(err, gitcore.ErrRefMoved) || errors.Is(err, gitcore.ErrFilesInTheWay) || gitcore.IsLocked(err)
 }
 
 // open returns the unfinished tickets. With none left, the drain is over.
@@ -168,34 +180,6 @@ func (q *Queue) open() []*ticket {
 	q.waiting = slices.DeleteFunc(q.waiting, (*ticket).finished)
 	q.draining = len(q.waiting) > 0
 	return slices.Clone(q.waiting)
-}
-
-// maxGather bounds the wait for tasks that are expected but slow.
-const maxGather = 5 * time.Second
-
-// gather waits until nobody is expected and nobody has come for a moment.
-// Without checks there is no run to share, and so no reason to wait.
-func (q *Queue) gather(ctx context.Context) {
-	limit := time.After(maxGather)
-	for q.Verify != nil {
-		q.mu.Lock()
-		first := slices.IndexFunc(q.waiting, func(t *ticket) bool { return !t.finished() })
-		var quiet <-chan time.Time
-		if first < 0 {
-			quiet = time.After(0)
-		} else if q.expected == 0 {
-			quiet = time.After(q.waiting[first].linger)
-		}
-		q.mu.Unlock()
-		select {
-		case <-q.changed:
-			continue
-		case <-quiet:
-		case <-limit:
-		case <-ctx.Done():
-		}
-		return
-	}
 }
 
 func (q *Queue) exclusively(work func() error) error {
@@ -212,9 +196,6 @@ func (q *Queue) exclusively(work func() error) error {
 // round builds one stack, lands the part of it that passes and turns away the
 // task that made it fail. The tasks above that one stay for the next round.
 func (q *Queue) round(ctx context.Context, tickets []*ticket) error {
-	if err := q.awaitUser(ctx); err != nil {
-		return err
-	}
 	tip, err := q.target.Tip()
 	if err != nil {
 		return err
@@ -232,38 +213,32 @@ func (q *Queue) round(ctx context.Context, tickets []*ticket) error {
 	if failure == nil {
 		return nil
 	}
-	culprits := layers[green : green+1]
-	if green == 0 && len(layers) > 1 && q.verify(ctx, tip, nil) != nil {
-		culprits = layers // the target itself is red: there is nothing to search for
-	}
-	for _, culprit := range culprits {
-		culprit.finish("", failure)
-	}
-	return nil
+	return q.turnAway(ctx, tip, layers, green, failure)
 }
 
-func (q *Queue) awaitUser(ctx context.Context) error {
-	deadline := time.Now().Add(q.Patience)
-	for told := false; ctx.Err() == nil; told = true {
-		_, err := q.target.checkout()
-		var busy *DirtyError
-		if !errors.As(err, &busy) || !time.Now().Before(deadline) {
+// turnAway fails the layer above the green ones or, if the target itself is
+// red, all of them: then there is no culprit to search for.
+func (q *Queue) turnAway(ctx context.Context, tip gitcore.Commit, layers []layer, green int, failure *CheckError) error {
+	if green == 0 && len(layers) > 1 {
+		err := q.verify(ctx, tip, nil)
+		if _, red := errors.AsType[*CheckError](err); red {
+			for _, l := range layers {
+				l.finish("", failure)
+			}
+			return nil
+		} else if err != nil {
 			return err
 		}
-		if !told {
-			q.Waiting(err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(250 * time.Millisecond):
-		}
 	}
-	return ctx.Err()
+	q.suspects[layers[green].Task] = true
+	layers[green].finish("", failure)
+	return nil
 }
 
 func (q *Queue) verifyLayers(ctx context.Context, layers []layer) error {
 	top := layers[len(layers)-1]
 	if top.Passed == top.merge.Tree {
+		q.verdicts[top.Passed] = nil
 		return nil
 	}
 	tasks := make([]string, len(layers))
@@ -305,12 +280,15 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	for _, l := range layers {
 		landed, copies = append(landed, Landed{l.Task, l.merge.ID}), append(copies, l.InPlace...)
 	}
-	err := q.Publish(landed, sync.OnceValue(func() error { return q.target.move(tip, layers[len(layers)-1].merge, copies) }))
+	err := q.Publish(landed, sync.OnceValue(func() error {
+		return q.target.move(tip, layers[len(layers)-1].merge, copies, q.movedAt)
+	}))
 
 	var withdrawn *WithdrawnError
 	var dirty *DirtyError
 	switch {
 	case err == nil:
+		q.movedAt = time.Now()
 		for _, l := range layers {
 			l.finish(l.merge.ID, nil)
 		}
@@ -318,7 +296,7 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	case errors.As(err, &withdrawn):
 		layers[slices.IndexFunc(layers, func(l layer) bool { return l.Task == withdrawn.Task })].finish("", err)
 		return false, nil
-	case errors.As(err, &dirty) && (dirty.Operation != "" || blame(layers, dirty)):
+	case errors.As(err, &dirty) && (len(dirty.Files) == 0 || blame(layers, dirty)):
 		return false, nil
 	}
 	return false, fmt.Errorf("land on %s: %w", q.target.Name, err)

@@ -22,10 +22,14 @@ type layer struct {
 
 // stack merges tickets onto tip one after the other. One that conflicts with
 // tip is turned away; one that conflicts only with a layer, which may yet fail,
-// stays for the next round.
+// stays for the next round. A task that has failed here before goes alone, so
+// that it cannot cost a second search.
 func (q *Queue) stack(ctx context.Context, tip gitcore.Commit, tickets []*ticket) []layer {
 	var layers []layer
 	for _, t := range tickets {
+		if t.finished() || len(layers) > 0 && (q.suspects[t.Task] || q.suspects[layers[0].Task]) {
+			continue
+		}
 		next, err := q.mergeOnto(ctx, tip, t)
 		var conflict *ConflictError
 		switch {
@@ -40,17 +44,14 @@ func (q *Queue) stack(ctx context.Context, tip gitcore.Commit, tickets []*ticket
 
 func (q *Queue) mergeOnto(ctx context.Context, tip gitcore.Commit, t *ticket) (next layer, err error) {
 	repo := q.target.manager.repo
-	tree := t.Head.Tree
-	if tip.ID != t.Base {
-		merge, err := repo.MergeTree(tip.ID, t.Head.ID)
-		if err != nil {
-			return next, err
-		}
-		if merge.Conflicted {
-			return next, &ConflictError{merge.Files}
-		}
-		tree = merge.Tree
+	merge, err := q.target.merge(tip, t.Base, t.Head)
+	if err != nil {
+		return next, err
 	}
+	if merge.Conflicted {
+		return next, &ConflictError{merge.Files}
+	}
+	tree := merge.Tree
 	next.ticket = t
 	if next.changes, err = repo.DiffTrees(tip.Tree, tree); err != nil {
 		return next, err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"sdj/gitcore"
 )
@@ -17,9 +18,13 @@ type DirtyError struct {
 	Dir       string
 	Files     []string
 	Operation string // a merge, rebase or the like that is under way
+	Lock      string // a lock file of another git command
 }
 
 func (e *DirtyError) Error() string {
+	if e.Lock != "" {
+		return fmt.Sprintf("another git command holds %s; let it finish or, if none is running, delete that file", e.Lock)
+	}
 	if e.Operation != "" {
 		return fmt.Sprintf("a %s is under way in %s; finish or abort it", e.Operation, e.Dir)
 	}
@@ -53,42 +58,100 @@ func (t Target) Tip() (gitcore.Commit, error) {
 	return tip, err
 }
 
-// checkout finds where the branch is checked out, if anywhere. It returns a
-// *DirtyError while the user is merging, rebasing or bisecting it.
-func (t Target) checkout() (found gitcore.Checkout, err error) {
+// userCheckouts lists the checkouts that are not ours.
+func (t Target) userCheckouts() ([]gitcore.Checkout, error) {
 	all, err := t.manager.repo.Worktrees()
+	return slices.DeleteFunc(all, func(c gitcore.Checkout) bool {
+		return strings.HasPrefix(c.Dir, t.manager.home+"/") || !gitcore.Exists(c.Dir)
+	}), err
+}
+
+// checkout finds where the branch is checked out, if anywhere. It returns a
+// *DirtyError while the user is merging, rebasing or bisecting it, or holds a lock.
+func (t Target) checkout() (found gitcore.Checkout, err error) {
+	all, err := t.userCheckouts()
 	if err != nil {
 		return found, err
 	}
+	locks := []string{filepath.Join(t.manager.repo.CommonDir, gitcore.BranchRef(t.Name)+".lock")}
 	for _, c := range all {
-		if strings.HasPrefix(c.Dir, t.manager.home+"/") || !gitcore.Exists(c.Dir) {
-			continue
-		}
-		operation, err := c.Operation(t.Name)
-		if err != nil {
+		operation, operationErr := c.Operation(t.Name)
+		branch, branchErr := c.Branch()
+		switch err := errors.Join(operationErr, branchErr); {
+		case err != nil:
 			return found, err
-		}
-		if operation != "" {
+		case operation != "":
 			return found, &DirtyError{Dir: c.Dir, Operation: operation}
+		case branch == t.Name && found.Dir == "":
+			found, locks = c, append(locks, c.IndexLock(), filepath.Join(c.GitDir, "HEAD.lock"))
+		case justWritten(c.IndexLock(), time.Time{}): // it may be a switch to the target
+			locks = append(locks, c.IndexLock())
 		}
-		if branch, err := c.Branch(); err != nil {
-			return found, err
-		} else if branch == t.Name && found.Dir == "" {
-			found = c
-		}
+	}
+	if i := slices.IndexFunc(locks, gitcore.Exists); i >= 0 {
+		return found, &DirtyError{Dir: found.Dir, Lock: locks[i]}
 	}
 	return found, nil
 }
 
-// move fast-forwards the branch, with its files where it is checked out.
-func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change) error {
+// A user who has run git within the last activeFor may be doing so right now,
+// and their command gets settleFor on each side of a move; see gitcore.Advance.
+const (
+	activeFor = 2 * time.Second
+	settleFor = 50 * time.Millisecond
+)
+
+func justWritten(file string, since time.Time) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.ModTime().After(since) && time.Since(info.ModTime()).Abs() < activeFor
+}
+
+// moveRef moves a branch that is checked out nowhere. A switch to it that is in
+// flight would bring the old files, and the user's next commit would undo the
+// landing; so a checkout that has just been switching is held still meanwhile.
+func (t Target) moveRef(from, to gitcore.OID, since time.Time) error {
+	all, err := t.userCheckouts()
+	if err != nil {
+		return err
+	}
+	var settle time.Duration
+	for _, c := range all {
+		// A detached HEAD is written by each step of a rebase, which a lock would stop.
+		if branch, _ := c.Branch(); branch == "" || !justWritten(filepath.Join(c.GitDir, "HEAD"), since) {
+			continue
+		}
+		release, err := c.HoldIndex()
+		if err != nil {
+			return err
+		}
+		defer release()
+		settle = settleFor
+	}
+	time.Sleep(settle)
+	for _, c := range all {
+		branch, _ := c.Branch()
+		if operation, _ := c.Operation(t.Name); branch == t.Name || operation != "" {
+			return gitcore.ErrRefMoved
+		}
+	}
+	defer time.Sleep(settle)
+	return t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Name), Old: from, New: to})
+}
+
+// move fast-forwards the branch, with its files where it is checked out. What
+// was written to a checkout after since is the user's doing.
+func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change, since time.Time) error {
 	repo := t.manager.repo
 	c, err := t.checkout()
 	if err != nil {
 		return err
 	}
 	if c.Dir == "" {
-		return repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Name), Old: from.ID, New: to.ID})
+		return t.moveRef(from.ID, to.ID, since)
+	}
+	var settle time.Duration
+	if justWritten(filepath.Join(c.GitDir, realIndex), since) {
+		settle = settleFor
 	}
 	files, err := adoptCopies(repo, c, from.Tree, copies)
 	if err != nil {
@@ -104,12 +167,14 @@ func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change) error {
 			return t.unlessMoved(from, err)
 		}
 	}
-	err = c.Advance(t.Name, from.ID, to.ID, files)
+	err = c.Advance(gitcore.Advance{Branch: t.Name, From: from.ID, To: to.ID, Files: files, Settle: settle})
 	if errors.Is(err, gitcore.ErrFilesInTheWay) {
 		if named := inTheWay(c, changes); named != nil {
-			return named
+			return t.unlessMoved(from, named)
 		}
-		return gitcore.ErrRefMoved // the user's files changed under our eyes: look again
+		if name := gitcore.StaleEntry(err); name != "" {
+			return &DirtyError{Dir: c.Dir, Files: []string{name}}
+		}
 	}
 	return err
 }
@@ -174,11 +239,23 @@ func (t Target) Obstacle(id string) error {
 	if err := task.findBase(tip); err != nil {
 		return err
 	}
-	changes, err := t.manager.repo.DiffTrees(task.Base.Tree, task.Head.Tree)
+	merge, err := t.merge(tip, task.Base.ID, task.Head)
+	if err != nil || merge.Conflicted { // the queue will name the conflict
+		return err
+	}
+	changes, err := t.manager.repo.DiffTrees(tip.Tree, merge.Tree)
 	if err != nil {
 		return err
 	}
 	return inTheWay(c, subtract(changes, task.state.InPlace))
+}
+
+// merge is what tip would hold with a branch that left the target at base.
+func (t Target) merge(tip gitcore.Commit, base gitcore.OID, head gitcore.Commit) (gitcore.Merge, error) {
+	if tip.ID == base {
+		return gitcore.Merge{Tree: head.Tree}, nil
+	}
+	return t.manager.repo.MergeTree(tip.ID, head.ID)
 }
 
 // overlap lists the paths that equal, contain or lie below one of others.

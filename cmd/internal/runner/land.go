@@ -13,6 +13,9 @@ import (
 // commit takes the change through the repository's hooks onto the task's branch.
 func (j *job) commit(ctx context.Context, c *change) error {
 	message := j.tree.WithTrailer(commitMessage(j.Config.CommitMessage, j.task, j.project, j.editor()))
+	if head := j.tree.Head; head.Tree == c.Tree && j.tree.WithTrailer(head.Message) == head.Message {
+		message = head.Message // committed by an earlier try, as the hooks left it
+	}
 	work, message, err := j.tree.RunHooks(ctx, c.Work, message, func(ctx context.Context, site worktree.Site, argv []string, stdin string) error {
 		j.say(PhaseCommit, "running the commit hooks")
 		_, err := j.caller().check(ctx, process{phase: PhaseCommit, site: site, argv: argv, stdin: stdin})
@@ -57,13 +60,29 @@ func (j *job) awaitApproval(tree gitcore.OID) error {
 
 // land hands the branch to the queue, which also completes the task.
 func (j *job) land(c change, arrived func()) error {
+	for {
+		err := j.enqueue(c, arrived)
+		if !failedCheck(err) {
+			return err
+		}
+		tip, tipErr := j.target.Tip()
+		if tipErr != nil {
+			return tipErr
+		}
+		if err := j.outwaitRed(j.ctx, tip, asSetback(err)); err != nil {
+			return err
+		}
+	}
+}
+
+func (j *job) enqueue(c change, arrived func()) error {
 	j.say(PhaseQueued, "for %s", j.target.Name)
 	j.landing.Store(true)
-	defer j.landing.Store(false)
 	merge, err := j.queue(j.target).Land(j.ctx, worktree.Landing{
 		Task: j.task.ID, Head: j.tree.Head, Base: j.tree.Base.ID, Message: c.message,
 		Passed: c.passed, InPlace: j.tree.MadeInPlace(), Admit: j.refuseProtected,
 	}, j.linger(), arrived)
+	j.landing.Store(err == nil) // no stack waits for a task that is only cleaning up
 	if failure := asSetback(err); failure != nil {
 		own := *failure // the queue may give one failure to many tasks
 		return &own
@@ -82,17 +101,20 @@ func (r *Runner) refuseProtected(changes []gitcore.Change) error {
 	return nil
 }
 
-// linger is how long the queue waits for others to finish too: a small part
-// of the time that this task has taken.
+// linger is how long the queue waits for agents that are still at work: a part
+// of the time that this task has taken, which grows with the machine's load.
 func (j *job) linger() time.Duration {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for _, other := range j.jobs {
-		if !other.landing.Load() {
-			return min(time.Since(j.started)/5, 2*time.Second)
+	return min(100*time.Millisecond+time.Since(j.started)/4, 2*time.Second)
+}
+
+// underway lists the tasks that may yet reach a queue.
+func (r *Runner) underway() (tasks []string) {
+	for _, j := range r.red.awake(r) {
+		if !j.landing.Load() {
+			tasks = append(tasks, j.task.ID)
 		}
 	}
-	return 0
+	return tasks
 }
 
 func (r *Runner) queue(target worktree.Target) *worktree.Queue {
@@ -109,7 +131,14 @@ func (r *Runner) queueOptions() worktree.QueueOptions {
 		Setup: func(tasks []string) worktree.Action {
 			return r.integrator(tasks).steps(PhaseSetup, r.Config.Setup, nil)
 		},
-		Publish: r.publish,
+		Publish:  r.publish,
+		Underway: r.underway,
+		Withdrawn: func(task string) error {
+			if j := r.job(task); j != nil {
+				return r.Ledger.View(j.stillHeld)
+			}
+			return nil
+		},
 		Waiting: func(reason error) { r.notice("landing waits: %v", reason) },
 	}
 	if len(r.Config.Verify) > 0 {

@@ -4,38 +4,71 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"sdj/gitcore"
 	"sdj/worktree"
 )
 
-// redTargets keeps a target that fails its own checks from being blamed on
-// each task in turn. The first task to meet such a tree goes on, since making
-// it pass may be its very job. A second one waits for the first, and if the
-// tree is still there it is put back and nothing more starts from that tree.
+// redTargets keeps a target that fails its own checks from being blamed on each
+// task in turn. A task that meets one is parked while any other is at work, since
+// that one may mend it. When all are parked, the first gets its repairs, since
+// mending it may be its own job. If the tree is still there then, the rest are put back.
 type redTargets struct {
-	mu    sync.Mutex
-	first map[gitcore.OID]*job
-	held  map[gitcore.OID]bool
+	mu     sync.Mutex
+	first  map[gitcore.OID]*job
+	held   map[gitcore.OID]bool
+	parked map[*job]gitcore.OID
 }
 
-// meet returns the job to wait for, or nil, and whether the tree is news.
-func (t *redTargets) meet(tree gitcore.OID, j *job) (earlier *job, news bool) {
+// park returns whether the tree is news.
+func (t *redTargets) park(j *job, tree gitcore.OID) (news bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.first == nil {
-		t.first, t.held = map[gitcore.OID]*job{}, map[gitcore.OID]bool{}
+		t.first, t.held, t.parked = map[gitcore.OID]*job{}, map[gitcore.OID]bool{}, map[*job]gitcore.OID{}
 	}
-	if t.first[tree] == nil {
+	t.parked[j] = tree
+	if news = t.first[tree] == nil; news {
 		t.first[tree] = j
-		return nil, true
 	}
-	for _, first := range t.first {
-		if first == j { // others may be waiting for it
-			return nil, false
+	return news
+}
+
+func (t *redTargets) unpark(j *job) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.parked, j)
+}
+
+// awake lists the runner's jobs that are not parked.
+func (t *redTargets) awake(r *Runner) (jobs []*job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, j := range r.jobs {
+		if t.parked[j] == "" {
+			jobs = append(jobs, j)
 		}
 	}
-	return t.first[tree], false
+	return jobs
+}
+
+// lead is the first job that met a tree, or nil once that has ended.
+func (t *redTargets) lead(tree gitcore.OID) *job {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first := t.first[tree]
+	if first == nil {
+		return nil
+	}
+	select {
+	case <-first.over:
+		return nil
+	default:
+		return first
+	}
 }
 
 func (t *redTargets) hold(tree gitcore.OID) {
@@ -50,34 +83,46 @@ func (t *redTargets) holds(tree gitcore.OID) bool {
 	return t.held[tree]
 }
 
-// checkTarget finds out whether a failed check fails on the target as well. It
-// returns errPutBack if the task should not be held to account for it.
-func (j *job) checkTarget(ctx context.Context, failure *setback) (red bool, err error) {
-	tip, err := j.target.Tip()
-	if err != nil {
-		return false, err
-	}
-	err = j.queue(j.target).VerifyTarget(j.ctx, tip)
+// outwaitRed follows a check that failed on top of base, a commit of the target.
+// It returns nil if base is red itself and the target has left it behind, and
+// else the failure that the task must answer for, or errPutBack.
+func (j *job) outwaitRed(ctx context.Context, base gitcore.Commit, failure *setback) error {
+	err := j.queue(j.target).VerifyTarget(j.ctx, base)
 	failed, red := errors.AsType[*worktree.CheckError](err)
-	if !red {
-		return tip.ID != j.tree.Base.ID, err // it may have been red at the task's base
+	if err == nil {
+		return failure
+	} else if !red {
+		return errors.Join(err, j.noteFailure(failure))
 	}
-	earlier, news := j.red.meet(tip.Tree, j)
-	if news {
-		j.notice("the target %s is already red at %s, without any task's change: %s", j.target.Name, tip.ID.Short(), firstLine(asSetback(failed).detail))
+	defer j.red.unpark(j)
+	if j.red.park(j, base.Tree) {
+		j.notice("the target %s is already red at %s, without any task's change: %s", j.target.Name, base.ID.Short(), firstLine(asSetback(failed).detail))
 	}
-	if earlier == nil {
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		idle := len(j.red.awake(j.Runner)) == 0 // read first: a job lands before it ends
+		if tip, err := j.target.Tip(); err != nil || tip.Tree != base.Tree {
+			return err
+		}
+		if err := j.Ledger.View(j.stillHeld); err != nil {
+			return err
+		}
+		switch lead := j.red.lead(base.Tree); {
+		case idle && lead == j:
+			return failure
+		case idle && lead == nil:
+			j.red.hold(base.Tree)
+			return errors.Join(errPutBack, j.noteFailure(failure))
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// checkTarget reports whether the task is the one that answers for a red
+// target, and if so says that in the failure.
+func (j *job) checkTarget(_ context.Context, failure *setback) (red bool, err error) {
+	tip, err := j.target.Tip()
+	if red = err == nil && j.red.lead(tip.Tree) == j; red {
 		failure.detail += "\nThe checks fail on " + j.target.Name + " too, without this change."
-		return true, nil
 	}
-	select {
-	case <-earlier.over:
-	case <-ctx.Done():
-		return true, context.Cause(ctx)
-	}
-	if now, err := j.target.Tip(); err != nil || now.Tree != tip.Tree {
-		return true, err
-	}
-	j.red.hold(tip.Tree)
-	return true, errPutBack
+	return red, err
 }

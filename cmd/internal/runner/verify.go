@@ -9,8 +9,36 @@ import (
 	"sdj/worktree"
 )
 
-// verify runs the checks in the task's worktree and notes what they said.
+// verify runs the checks in the task's worktree. If they failed because its base
+// was red, they run again on the newer target, which costs no agent and no repair.
 func (j *job) verify(ctx context.Context, c *change) error {
+	for {
+		err := j.runChecks(ctx, c)
+		if !failedCheck(err) || ctx.Err() != nil {
+			return err
+		}
+		if err := j.outwaitRed(ctx, j.tree.Base, asSetback(err)); err != nil {
+			return err
+		}
+		if err := j.catchUp(false); err != nil {
+			return err
+		}
+		if err := j.prepare(ctx); err != nil {
+			return err
+		}
+		if *c, err = j.guard(); err != nil {
+			return err
+		}
+	}
+}
+
+func failedCheck(err error) bool {
+	failure := asSetback(err)
+	return failure != nil && failure.reason == events.BlockVerifyFailed && failure.repairable
+}
+
+// runChecks notes what the checks said.
+func (j *job) runChecks(ctx context.Context, c *change) error {
 	pure, err := j.couldSpareIntegration(*c)
 	if err != nil {
 		return err

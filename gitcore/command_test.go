@@ -1,0 +1,57 @@
+package gitcore_test
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sdj/gitcore"
+	"sdj/testrepo"
+)
+
+// GIT-004
+func TestScrubEnvDropsWhatGitCallsLocal(t *testing.T) {
+	environ := []string{"GIT_AUTHOR_NAME=x"}
+	for name := range strings.FieldsSeq(testrepo.New(t).Git("rev-parse", "--local-env-vars")) {
+		environ = append(environ, name+"=x")
+	}
+	if got := gitcore.ScrubEnv(environ); len(environ) == 1 || !slices.Equal(got, environ[:1]) {
+		t.Errorf("ScrubEnv(%q) = %q", environ, got)
+	}
+}
+
+// GIT-003
+func TestALockIsRetriedAndNeverDeleted(t *testing.T) {
+	r := testrepo.New(t)
+	repo, lock := r.Open(), r.Path(".git/refs/heads/new.lock")
+	update := gitcore.RefUpdate{Name: "refs/heads/new", New: gitcore.OID(r.Git("rev-parse", "HEAD"))}
+	r.Write(".git/refs/heads/new.lock", "")
+	if err := repo.UpdateRefs(update); !gitcore.IsLocked(err) || !gitcore.Exists(lock) {
+		t.Fatalf("with a lock that stays: %v", err)
+	}
+	time.AfterFunc(300*time.Millisecond, func() { _ = os.Remove(lock) }) // longer than git itself waits
+	if err := repo.UpdateRefs(update); err != nil {
+		t.Fatalf("with a lock that goes: %v", err)
+	}
+	if err := repo.UpdateRefs(update); !errors.Is(err, gitcore.ErrRefMoved) {
+		t.Fatalf("with a stale old value: %v", err)
+	}
+}
+
+// GIT-003
+func TestHoldIndexLeavesAnotherLockAlone(t *testing.T) {
+	c := testrepo.New(t).Open().Here()
+	release, err := c.HoldIndex()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.HoldIndex(); !gitcore.IsLocked(err) || !gitcore.Exists(c.IndexLock()) {
+		t.Errorf("a second hold: %v", err)
+	}
+	if release(); gitcore.Exists(c.IndexLock()) {
+		t.Error("the lock outlives its release")
+	}
+}
