@@ -26,8 +26,9 @@ type WatchOptions struct {
 // Watch notices changes to the Git configuration and hooks that all worktrees
 // share (GIT-004). It is safe for concurrent use.
 type Watch struct {
-	repo *gitcore.Repo
-	opts WatchOptions
+	repo    *gitcore.Repo
+	opts    WatchOptions
+	subject string // if not the repository
 
 	mu      sync.Mutex
 	configs []*configFile
@@ -36,13 +37,14 @@ type Watch struct {
 
 // Difference describes what changed, with secrets masked.
 type Difference struct {
+	Subject string   // in the plural
 	Changes []string // one line each
 	Undo    []string // shell commands, in order
 }
 
 func (d *Difference) String() string {
 	const indent = "\n  "
-	return "the repository's Git configuration or hooks changed:" + indent + strings.Join(d.Changes, indent) +
+	return d.Subject + " changed:" + indent + strings.Join(d.Changes, indent) +
 		"\nto undo this, run:" + indent + strings.Join(d.Undo, indent)
 }
 
@@ -90,12 +92,24 @@ func (w *Watch) Worktree(dir, shadow string) (*Watch, error) {
 	return own, nil
 }
 
+// Files takes a baseline of other files and directories. A file whose meaning
+// stays the same has not changed.
+func (w *Watch) Files(subject string, paths []string, meaning func(name string, content []byte) string) (*Watch, error) {
+	files, err := recordHooks(w.repo, paths...)
+	if err != nil {
+		return nil, fmt.Errorf("record %s: %w", subject, err)
+	}
+	files.meaning = meaning
+	return &Watch{repo: w.repo, opts: w.opts, subject: subject, hooks: files}, nil
+}
+
 // Check compares the present with the baseline, and returns nil if they agree.
 // It starts a process only for a configuration file whose bytes are new to it.
 func (w *Watch) Check() (*Difference, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r := &report{masker: w.opts.Masker, originals: w.repo.StateDir("originals")}
+	r.Subject = cmp.Or(w.subject, "the repository's shared Git settings")
 	var err error
 	for _, file := range w.configs {
 		err = errors.Join(err, w.compareConfig(file, r))

@@ -22,6 +22,7 @@ type hookFiles struct {
 	roots    []string
 	states   Fingerprint
 	contents map[string][]byte
+	meaning  func(name string, content []byte) string // nil: every byte counts
 
 	repo    *gitcore.Repo
 	tracked map[string]bool // by the user's checkout
@@ -99,6 +100,7 @@ func (h *hookFiles) compare(r *report) error {
 		was, existed := h.states[name]
 		is, exists := now[name]
 		switch {
+		case h.meansTheSame(name, is):
 		case exists && is == FileState{}:
 			r.change(name, "can no longer be read")
 			r.undo("chmod", "u+rwx", name)
@@ -111,6 +113,14 @@ func (h *hookFiles) compare(r *report) error {
 		}
 	}
 	return nil
+}
+
+func (h *hookFiles) meansTheSame(name string, is FileState) bool {
+	if h.meaning == nil || is.Link != "" || h.states[name].Link != "" {
+		return false
+	}
+	now, err := readConfig(name)
+	return err == nil && h.meaning(name, now.content) == h.meaning(name, h.contents[name])
 }
 
 func describeChange(was, is FileState, exists bool) string {

@@ -3,8 +3,6 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,22 +31,6 @@ func claudeCommand(r request) []string {
 		argv = append(append(argv, "--allowedTools"), allowed...)
 	}
 	return argv
-}
-
-// claudeNeeds leaves out ~/.claude.json, which names MCP servers, and
-// shell-snapshots and session-env, which the user's own sessions run as shell.
-func claudeNeeds(home string) Needs {
-	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	needs := Needs{
-		Files:         []string{filepath.Join(dir, ".credentials.json")}, // it renews the login
-		Locks:         []string{dir},
-		TempVariables: []string{"CLAUDE_CODE_TMPDIR"},
-		ShellSetup:    "CLAUDE_ENV_FILE",
-	}
-	for _, name := range []string{"projects", "sessions", "todos", "tasks", "plans", "file-history", "debug", "statsig", "telemetry"} {
-		needs.Dirs = append(needs.Dirs, filepath.Join(dir, name))
-	}
-	return needs
 }
 
 // claudeShellRules lets the agent run the checks and read Git. With nobody to

@@ -1,6 +1,10 @@
 package agent
 
-import "sdj/cmd/internal/config"
+import (
+	"time"
+
+	"sdj/cmd/internal/config"
+)
 
 // provider is what is built in about one agent CLI. Adding a CLI means one file
 // with its functions and one entry in builtins.
@@ -12,8 +16,8 @@ type provider struct {
 	newReader func() eventReader
 	// steps renders one of those lines; ok is false if it is not an event.
 	steps func(line []byte) (steps []string, ok bool)
-	// needs says what the CLI must be able to write, given the home directory.
-	needs func(home string) Needs
+	// needs says what the CLI must be able to write, in a run that ends by until.
+	needs func(home string, until time.Time) Needs
 }
 
 // request is what a built-in command may depend on.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
@@ -66,17 +67,17 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 		command.Stdin = strings.NewReader(p.stdin)
 	}
 
-	release, err := c.sandbox.enclose(p, &command)
+	needs := c.needs(p)
+	release, err := c.sandbox.enclose(p, needs, &command)
 	if err != nil {
 		return 0, err
 	}
 	defer release()
 	command.Env = lastWins(command.Env)
-	own, err := c.watch.Worktree(p.site.Dir, p.site.Shadow)
+	compare, err := c.snapshot(p, needs)
 	if err != nil {
 		return 0, err
 	}
-	pointer := gitPointer(p.site)
 
 	limited, cancel := context.WithTimeoutCause(ctx, c.Config.Timeout.Duration, errDeadline)
 	defer cancel()
@@ -90,14 +91,25 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 	if command.Sandbox != nil {
 		c.noteDenial(p, exit, &denied)
 	}
-	if changed := cmp.Or(c.compareShared(), c.compare(own)); changed != nil {
+	if changed := compare(); changed != nil {
 		return exit, changed
 	}
-	// Leaving the shadow puts the pointer back, so no later comparison would see this.
-	if p.site.Shadow != "" && gitPointer(p.site) != pointer {
-		return exit, stop(events.BlockGitState, "GIT-004: the worktree's .git pointer was changed in the %s phase", p.phase)
-	}
 	return exit, err
+}
+
+// snapshot notes what is compared around one process, beside the run's own baseline (GIT-004).
+func (r *Runner) snapshot(p process, needs agent.Needs) (compare func() error, err error) {
+	own, ownErr := r.watch.Worktree(p.site.Dir, p.site.Shadow)
+	cli, cliErr := r.watch.Files(p.provider+"'s user-level settings", needs.Compared, needs.Meaning)
+	pointer := gitPointer(p.site)
+	return func() error {
+		err := cmp.Or(r.compareShared(), r.compare(own), r.compare(cli))
+		// Leaving the shadow puts the pointer back, so no later comparison would see this.
+		if err == nil && p.site.Shadow != "" && gitPointer(p.site) != pointer {
+			return stop(events.BlockGitState, "GIT-004: the worktree's .git pointer was changed in the %s phase", p.phase)
+		}
+		return err
+	}, errors.Join(ownErr, cliErr)
 }
 
 func gitPointer(site worktree.Site) string {
@@ -131,8 +143,8 @@ func (r *Runner) compare(watch *protect.Watch) error {
 	if err != nil || difference == nil {
 		return err
 	}
-	failure := stop(events.BlockGitState, "GIT-004: the repository's shared Git settings changed while this task ran: %s",
-		strings.Join(difference.Changes, "; "))
+	failure := stop(events.BlockGitState, "GIT-004: %s changed while this task ran: %s",
+		difference.Subject, strings.Join(difference.Changes, "; "))
 	r.changedOnce.Do(func() { r.notice("GIT-004: stopping the run. %s", difference) })
 	r.halt(failure)
 	return failure

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
@@ -162,13 +163,17 @@ func create(dirs []string) []string {
 	return dirs
 }
 
-// enclose confines a command, and gives it a temporary directory until release.
-func (s *sandbox) enclose(p process, command *confine.Command) (release func(), err error) {
-	if s == nil {
-		return func() {}, nil
+// needs is what a process's agent CLI, if it is one, asks of the sandbox.
+func (r *Runner) needs(p process) agent.Needs {
+	if r.sandbox == nil {
+		return agent.Needs{}
 	}
-	needs := agent.NeedsOf(p.provider, s.home)
-	if needs.OwnSandbox {
+	return agent.NeedsOf(p.provider, r.sandbox.home, time.Now().Add(r.Config.Timeout.Duration))
+}
+
+// enclose confines a command, and gives it a temporary directory until release.
+func (s *sandbox) enclose(p process, needs agent.Needs, command *confine.Command) (release func(), err error) {
+	if s == nil || needs.OwnSandbox {
 		return func() {}, nil
 	}
 	temp, err := s.scratch.New()
@@ -177,7 +182,7 @@ func (s *sandbox) enclose(p process, command *confine.Command) (release func(), 
 	}
 	dir := confine.RealPath(p.site.Dir)
 	command.Sandbox = &confine.Sandbox{
-		Writable: slices.Concat([]string{dir, temp.Name()}, s.common, s.harmless(needs.Files...), create(s.harmless(needs.Dirs...))),
+		Writable: slices.Concat([]string{dir, temp.Name()}, s.common, create(s.harmless(needs.Dirs...))),
 		Locks:    s.harmless(needs.Locks...),
 	}
 	if p.site.Shadow != "" {
