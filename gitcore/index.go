@@ -6,11 +6,12 @@ import (
 
 // Status is how a checkout's files differ from its index and HEAD.
 type Status struct {
-	Changed []string // modified or untracked files
-	Deleted []string
-	Staged  []string // the index differs from HEAD
-	Ignored []string // a directory ends in a slash
-	Nested  []string // repositories that are no submodule, and submodules at another commit
+	Changed   []string // modified or untracked files
+	Untracked []string // those of Changed that the index lacks
+	Deleted   []string
+	Staged    []string // the index differs from HEAD
+	Ignored   []string // a directory ends in a slash
+	Nested    []string // repositories that are no submodule, and submodules at another commit
 }
 
 // Status never starts git inside a submodule, whose configuration an agent
@@ -34,7 +35,7 @@ func (s *Status) add(record string) {
 		if dir, isRepository := strings.CutSuffix(rest, "/"); isRepository {
 			s.Nested = append(s.Nested, dir)
 		} else {
-			s.Changed = append(s.Changed, rest)
+			s.Changed, s.Untracked = append(s.Changed, rest), append(s.Untracked, rest)
 		}
 	case "u":
 		s.Changed = append(s.Changed, strings.SplitN(rest, " ", 10)[9])
@@ -104,10 +105,23 @@ func (c Checkout) Unindexed() ([]string, error) {
 	return c.git("ls-files", "-z", "--others", "--directory").records()
 }
 
-// UntrackedMatching lists the untracked files that a file in .gitignore syntax names.
-func (c Checkout) UntrackedMatching(patternFile string) ([]string, error) {
-	return c.git("ls-files", "-z", "--others", "--ignored", "--exclude-from="+patternFile).records()
+// UntrackedMatching lists the untracked files that patterns in .gitignore syntax name.
+func (c Checkout) UntrackedMatching(patterns []string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others", "--ignored"}
+	for _, pattern := range patterns {
+		args = append(args, "--exclude="+pattern)
+	}
+	return c.git(args...).records()
 }
 
-// Clean removes everything that the index lacks, ignored files included.
-func (c Checkout) Clean() error { return c.git("clean", "-ffdxq").run() }
+// Indexed gives the mode of every path in the index.
+func (c Checkout) Indexed() (map[string]Mode, error) {
+	records, err := c.git("ls-files", "-z", "--stage").records()
+	modes := make(map[string]Mode, len(records))
+	for _, record := range records {
+		about, path, _ := strings.Cut(record, "\t")
+		mode, _, _ := strings.Cut(about, " ")
+		modes[path] = Mode(mode)
+	}
+	return modes, err
+}

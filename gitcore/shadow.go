@@ -22,39 +22,6 @@ type Shadow struct {
 	config   string
 }
 
-// commitHooks are the hooks that `git commit` runs.
-var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
-
-// HasCommitHooks reports whether a commit in this checkout would run a hook.
-func (c Checkout) HasCommitHooks() (bool, error) {
-	dir, err := c.hooksDir()
-	if err != nil {
-		return false, err
-	}
-	config, err := c.repo.Config()
-	configured := slices.ContainsFunc(config, func(e ConfigEntry) bool {
-		return strings.HasPrefix(e.Key, "hook.") && slices.Contains(commitHooks, e.Value)
-	})
-	return configured || len(installedHooks(dir)) > 0, err
-}
-
-// hooksDir falls back on the user's own hooks when core.hooksPath names an
-// ignored directory, such as husky's, that a new worktree lacks.
-func (c Checkout) hooksDir() (string, error) {
-	dir, err := c.repo.HooksDir(c.Dir)
-	if err != nil || Exists(dir) {
-		return dir, err
-	}
-	return c.repo.HooksDir(c.repo.Root)
-}
-
-func installedHooks(dir string) []string {
-	return slices.DeleteFunc(slices.Clone(commitHooks), func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		return err != nil || info.IsDir() || info.Mode()&0o111 == 0
-	})
-}
-
 // Shadow points the worktree at a new Shadow, which starts from this
 // Checkout's index, until Close.
 func (c Checkout) Shadow() (*Shadow, error) {
@@ -128,7 +95,7 @@ func (s *Shadow) addSettings(files map[string]string) error {
 	repo := s.checkout.repo
 	author, authorErr := repo.Identity()
 	config, configErr := repo.Config()
-	hooks, hooksErr := s.checkout.hooksDir()
+	hooks, hooksErr := s.checkout.hooks()
 	if err := errors.Join(authorErr, configErr, hooksErr); err != nil {
 		return err
 	}
@@ -150,16 +117,13 @@ name = %s
 email = %s
 `, repo.objectFormat, quote(filepath.Join(repo.CommonDir, "config")), quote(author.Name), quote(author.Email))
 
-	// Hooks outside the worktree are called where they are, since they may
-	// look for files beside themselves, but an installer must not find that place.
-	if !strings.HasPrefix(hooks, s.checkout.Dir+"/") {
-		for _, name := range installedHooks(hooks) {
-			path := strings.ReplaceAll(filepath.Join(hooks, name), "'", `'\''`)
-			files["hooks/"+name] = "#!/bin/sh\nexec '" + path + "' \"$@\"\n"
-		}
-		if config.Get("core.hookspath") != "" {
-			s.config += "[core]\nhooksPath = " + quote(filepath.Join(s.Dir, "hooks")) + "\n"
-		}
+	// Hooks are called where they are, since they may look for files beside
+	// themselves, but an installer must not find that place.
+	for name, path := range hooks {
+		files["hooks/"+name] = "#!/bin/sh\nexec '" + strings.ReplaceAll(path, "'", `'\''`) + "' \"$@\"\n"
+	}
+	if config.Get("core.hookspath") != "" {
+		s.config += "[core]\nhooksPath = " + quote(filepath.Join(s.Dir, "hooks")) + "\n"
 	}
 	files["config"] = s.config
 	return nil

@@ -1,7 +1,9 @@
 package gitcore
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -10,7 +12,7 @@ import (
 // Submodule is an entry of .gitmodules.
 type Submodule struct{ Name, Path, URL string }
 
-// Submodules lists what the checkout's .gitmodules declares.
+// Submodules lists what the checkout's .gitmodules declares, less those with `update = none`.
 func (c Checkout) Submodules() ([]Submodule, error) {
 	file := filepath.Join(c.Dir, ".gitmodules")
 	if !Exists(file) {
@@ -21,7 +23,7 @@ func (c Checkout) Submodules() ([]Submodule, error) {
 	for _, entry := range config {
 		key, isPath := strings.CutSuffix(entry.Key, ".path")
 		name, isModule := strings.CutPrefix(key, "submodule.")
-		if isPath && isModule && filepath.IsLocal(name) && filepath.IsLocal(entry.Value) {
+		if isPath && isModule && filepath.IsLocal(name) && filepath.IsLocal(entry.Value) && config.Get(key+".update") != "none" {
 			modules = append(modules, Submodule{Name: name, Path: entry.Value, URL: config.Get(key + ".url")})
 		}
 	}
@@ -34,43 +36,76 @@ func (c Checkout) Inside(module Submodule) Checkout {
 }
 
 // UpdateSubmodules checks out every submodule, nested ones too, without
-// writing to the shared configuration. It clones from the copies that user
-// already has, which needs no network, and otherwise from their URLs.
+// writing to the shared configuration. It fetches from the copies that user
+// already has, which needs no network, and otherwise from their URLs. Edits
+// and commits made inside a submodule stay.
 func (c Checkout) UpdateSubmodules(user Checkout) error {
+	if !Exists(filepath.Join(c.Dir, ".gitmodules")) {
+		return nil
+	}
+	config, err := c.repo.Config()
+	if err != nil {
+		return err
+	}
+	return c.updateSubmodules(user, cmp.Or(config.Get("remote.origin.url"), c.repo.Root), config)
+}
+
+func (c Checkout) updateSubmodules(user Checkout, origin string, config Config) error {
 	modules, err := c.Submodules()
+	if err != nil || len(modules) == 0 {
+		return err
+	}
+	modes, err := c.Indexed()
 	if err != nil {
 		return err
 	}
 	for _, module := range modules {
-		inner, local := c.Inside(module), user.Inside(module)
-		if !Exists(local.GitDir) || c.updateSubmodule(module, local.GitDir, "protocol.file.allow=always") != nil {
-			if err := c.cloneSubmodule(module); err != nil {
-				return err
-			}
+		if modes[module.Path] != ModeSubmodule {
+			continue
 		}
-		if err := inner.UpdateSubmodules(local); err != nil {
+		url := cmp.Or(config.Get("submodule."+module.Name+".url"), module.URL)
+		if strings.HasPrefix(url, "./") || strings.HasPrefix(url, "../") {
+			url = joinURL(origin, url)
+		}
+		if err := c.bringSubmodule(module, user.Inside(module), url); err != nil {
+			return err
+		}
+		if err := c.Inside(module).updateSubmodules(user.Inside(module), url, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c Checkout) cloneSubmodule(module Submodule) error {
+// bringSubmodule notes each HEAD that it leaves. Any other is somebody's work.
+func (c Checkout) bringSubmodule(module Submodule, local Checkout, url string) error {
 	inner := c.Inside(module)
-	for _, leftover := range []string{inner.Dir, inner.GitDir} {
-		if err := RemoveAll(leftover); err != nil {
+	head, note := filepath.Join(inner.GitDir, "HEAD"), filepath.Join(inner.GitDir, "sdj-head")
+	left, _ := os.ReadFile(note)
+	files, _ := os.ReadDir(inner.Dir)
+	inUse := left != nil && len(files) > 0
+	if inUse {
+		if now, err := os.ReadFile(head); err != nil || !bytes.Equal(now, left) {
+			return err
+		}
+		if err := inner.pointAt(inner.GitDir); err != nil { // Git follows this file, which an agent can write
 			return err
 		}
 	}
-	config, err := listConfig(c.git("config"))
+	source := local.GitDir
+	if !Exists(source) {
+		source = filepath.Join(local.Dir, ".git")
+	}
+	if !Exists(source) || c.updateSubmodule(module, source, !inUse, "protocol.file.allow=always") != nil {
+		if err := c.updateSubmodule(module, url, !inUse); err != nil {
+			return err
+		}
+	}
+	now, err := os.ReadFile(head)
 	if err != nil {
 		return err
 	}
-	url := cmp.Or(config.Get("submodule."+module.Name+".url"), module.URL)
-	if strings.HasPrefix(url, "./") || strings.HasPrefix(url, "../") {
-		url = joinURL(cmp.Or(config.Get("remote.origin.url"), c.repo.Root), url)
-	}
-	return c.updateSubmodule(module, url)
+	return ReplaceFile(note, now)
 }
 
 // joinURL resolves a relative submodule URL against a path, URL or host:path.
@@ -82,8 +117,16 @@ func joinURL(base, relative string) string {
 	return base[:start] + path.Join(base[start:], relative)
 }
 
-func (c Checkout) updateSubmodule(module Submodule, url string, settings ...string) error {
+func (c Checkout) updateSubmodule(module Submodule, url string, overwrite bool, settings ...string) error {
+	if config := filepath.Join(c.Inside(module).GitDir, "config"); Exists(config) {
+		if err := c.git("config", "--file", config, "--", "remote.origin.url", url).run(); err != nil {
+			return err
+		}
+	}
+	args := []string{"submodule", "--quiet", "update", "--checkout"}
+	if overwrite {
+		args = append(args, "--force")
+	}
 	key := "submodule." + module.Name
-	return c.git("submodule", "--quiet", "update", "--checkout", "--force", "--", ":(literal)"+module.Path).
-		config(append(settings, key+".url="+url, key+".active=true")...).run()
+	return c.git(append(args, "--", ":(literal)"+module.Path)...).config(append(settings, key+".url="+url, key+".active=true")...).run()
 }

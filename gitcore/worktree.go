@@ -21,7 +21,9 @@ func (r *Repo) AddWorktree(dir string, at OID) (Checkout, error) {
 	if err := add.config("core.sparseCheckout=false").run(); err != nil {
 		return Checkout{}, err
 	}
-	return r.Checkout(dir, pointedAt(filepath.Join(dir, ".git"), "gitdir: ")), nil
+	added := r.Checkout(dir, pointedAt(filepath.Join(dir, ".git"), "gitdir: "))
+	// Git copies the settings of the current worktree, its sparseness among them.
+	return added, os.RemoveAll(filepath.Join(added.GitDir, "config.worktree"))
 }
 
 // pointedAt reads a file that holds one path, which may be relative to the file.
@@ -68,7 +70,7 @@ func ReplaceFile(path string, data []byte) error {
 	return os.Rename(temp, path)
 }
 
-// Move renames a linked worktree. Of two racing moves one gets fs.ErrNotExist.
+// Move renames a linked worktree.
 func (c Checkout) Move(dir string) (Checkout, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
 		return c, err
@@ -85,6 +87,11 @@ func (c Checkout) Delete() error {
 	if err := RemoveAll(c.Dir); err != nil {
 		return err
 	}
+	return c.Forget()
+}
+
+// Forget removes a linked worktree's Git directory, and leaves its files.
+func (c Checkout) Forget() error {
 	lock, err := c.repo.Lock("worktrees")
 	if err != nil {
 		return err
@@ -200,7 +207,8 @@ func (c Checkout) Detach(at OID) error { return c.forceCheckout("--detach", stri
 
 func (c Checkout) forceCheckout(args ...string) error {
 	args = append(append([]string{"checkout", "--quiet", "--force"}, args...), "--")
-	return c.git(args...).config("core.splitIndex=false", "core.ignoreStat=false", "core.logAllRefUpdates=false").run()
+	return c.git(args...).config("core.splitIndex=false", "core.ignoreStat=false", "core.sparseCheckout=false",
+		"core.logAllRefUpdates=false").run()
 }
 
 // MergeHead is the other parent of a merge in progress, or "".

@@ -3,9 +3,9 @@ package worktree
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"path/filepath"
-	"slices"
 
 	"sdj/gitcore"
 )
@@ -20,13 +20,16 @@ type bench struct {
 // benchState says what setup left on the bench, which outlives a verification.
 type benchState struct {
 	Preparation preparation `json:"preparation"`
-	Kept        []string    `json:"kept,omitempty"`
+	Kept        stamps      `json:"kept,omitempty"`
 }
 
-const benchNote = "bench"
+const (
+	benchNote   = "bench"
+	benchesName = ".queue"
+)
 
 func (m *Manager) bench(target string) bench {
-	return bench{manager: m, dir: filepath.Join(m.home, ".queue", url.PathEscape(target))}
+	return bench{manager: m, dir: filepath.Join(m.home, benchesName, url.PathEscape(target))}
 }
 
 func (b bench) find() (c gitcore.Checkout, found bool, err error) {
@@ -39,70 +42,94 @@ func (b bench) find() (c gitcore.Checkout, found bool, err error) {
 	return c, found, err
 }
 
-// checkOut makes the bench hold a commit, set up, and nothing else.
-func (b bench) checkOut(ctx context.Context, commit gitcore.Commit, setup Action) error {
-	m := b.manager
-	c, used, err := b.find()
-	switch {
-	case err != nil:
-	case !used:
-		c, err = m.takeSpare(b.dir, commit.ID)
-	case !c.Linked() && c.Link() != nil: // a check replaced .git
-		err = errors.Join(c.Delete(), gitcore.ErrRefMoved)
+// take returns the bench, and whether it has been used. One that a crash or a
+// check left without its links or its index is replaced.
+func (b bench) take(at gitcore.OID) (c gitcore.Checkout, used bool, err error) {
+	if c, used, err = b.find(); err != nil {
+		return c, false, err
 	}
-	if err != nil {
-		return err
-	}
-	var state benchState
-	if err := errors.Join(loadNote(c, benchNote, &state), c.Detach(commit.ID)); err != nil {
-		return err
-	}
-	outdated, err := m.outdated(state.Preparation, commit.Tree)
-	if err != nil {
-		return err
-	}
-	if outdated {
-		state = benchState{}
-		if err := saveNote(c, benchNote, state); err != nil {
-			return err
-		}
+	if used && c.Link() == nil && trustIndex(c) == nil {
+		return c, true, nil
 	}
 	if used {
-		if err := sweep(c, state.Kept); err != nil {
+		if err := c.Delete(); err != nil {
+			return c, false, err
+		}
+	}
+	c, err = b.manager.takeSpare(b.dir, at)
+	return c, false, err
+}
+
+// checkOut makes the bench hold a commit, set up, and nothing else.
+func (b bench) checkOut(ctx context.Context, commit gitcore.Commit, setup Action) error {
+	c, used, err := b.take(commit.ID)
+	if err != nil {
+		return err
+	}
+	ready := false
+	if used {
+		if ready, err = b.sweep(c, commit.Tree); err != nil {
 			return err
 		}
 	}
-	if _, err := m.furnish(c); err != nil || !outdated || m.SetupID == "" {
+	if err := c.Detach(commit.ID); err != nil {
+		return err
+	}
+	if err := keepIndex(c); err != nil || ready {
 		return err
 	}
 	return b.setUp(ctx, c, commit.Tree, setup)
 }
 
-// sweep removes what an earlier verification left, which could make this one pass.
-func sweep(c gitcore.Checkout, kept []string) error {
-	extra, err := c.Unindexed()
-	for _, name := range extra {
-		if _, keep := slices.BinarySearch(kept, name); !keep {
-			err = errors.Join(err, gitcore.RemoveAll(filepath.Join(c.Dir, name)))
+// sweep removes what an earlier verification left, which could make this one
+// pass. What setup made stays if it is untouched and still fits the tree.
+func (b bench) sweep(c gitcore.Checkout, tree gitcore.OID) (ready bool, err error) {
+	var state benchState
+	if err := loadNote(c, benchNote, &state); err != nil {
+		return false, err
+	}
+	outdated, outdatedErr := b.manager.outdated(state.Preparation, tree)
+	included, includedErr := b.manager.included()
+	if err := errors.Join(outdatedErr, includedErr); err != nil {
+		return false, err
+	}
+	if !outdated && maps.Equal(included, state.Preparation.Included) {
+		if intact, err := scrub(c, state.Kept); err != nil || intact {
+			return intact, err
 		}
 	}
-	return err
+	if err := saveNote(c, benchNote, benchState{}); err != nil {
+		return false, err
+	}
+	_, err = scrub(c, nil)
+	return false, err
 }
 
 func (b bench) setUp(ctx context.Context, c gitcore.Checkout, tree gitcore.OID, setup Action) error {
-	if err := runShadowed(ctx, c, setup); err != nil {
+	m := b.manager
+	included, err := m.included()
+	if err != nil {
 		return err
 	}
-	status, statusErr := c.Status()
-	kept, keptErr := c.Unindexed()
-	if err := errors.Join(statusErr, keptErr); err != nil {
+	if err := errors.Join(m.updateSubmodules(c), m.copyIncluded(c, included.newerThan(nil))); err != nil {
 		return err
 	}
-	if status.Dirty() {
-		return nil // it makes files that the next checkout would undo, so it runs each time
+	state := benchState{Preparation: preparation{For: tree, SetupID: m.SetupID, Included: included}}
+	if m.SetupID != "" {
+		if err := runShadowed(ctx, c, setup); err != nil {
+			return err
+		}
+		status, err := c.Status()
+		if err != nil || len(status.Deleted) > 0 || len(status.Changed) > len(status.Untracked) {
+			return err // the next checkout undoes a change to a tracked file, so setup runs each time
+		}
 	}
-	slices.Sort(kept)
-	return saveNote(c, benchNote, benchState{Preparation: preparation{For: tree, SetupID: b.manager.SetupID}, Kept: kept})
+	if m.SetupID != "" || len(included) > 0 || gitcore.Exists(filepath.Join(c.GitDir, "modules")) {
+		if state.Kept, err = stampUntracked(c); err != nil {
+			return err
+		}
+	}
+	return saveNote(c, benchNote, state)
 }
 
 // clear returns the bench to the pool.

@@ -1,20 +1,20 @@
 package worktree
 
 import (
-	"errors"
 	"path/filepath"
 
 	"sdj/gitcore"
 )
 
+const borrowedName = ".borrowed"
+
+func (m *Manager) borrowedDir() string { return filepath.Join(m.home, borrowedName, m.Project) }
+
 // Borrow returns a worktree at a commit, without a branch, for a task that
 // only reads. GiveBack discards whatever is in it.
 func (m *Manager) Borrow(id string, at gitcore.Commit) (*Task, error) {
-	t := &Task{Dir: filepath.Join(m.home, ".borrowed", m.Project, id), Fresh: true, Head: at, Base: at, manager: m, id: id}
-	stale, found, err := m.repo.FindWorktree(t.Dir)
-	if found {
-		err = stale.Delete()
-	}
+	t := &Task{Dir: filepath.Join(m.borrowedDir(), id), Fresh: true, Head: at, Base: at, manager: m, id: id}
+	err := m.deleteAt(t.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -24,13 +24,12 @@ func (m *Manager) Borrow(id string, at gitcore.Commit) (*Task, error) {
 	if err := t.checkout.Detach(at.ID); err != nil {
 		return nil, err
 	}
-	return t, linkIndex(t.path(realIndex), t.path(headIndex))
+	return t, keepIndex(t.checkout)
 }
 
 // GiveBack ends the use of a borrowed worktree.
 func (t *Task) GiveBack() error {
-	tampered, err := t.Tampered()
-	if err = errors.Join(err, linkIndex(t.path(headIndex), t.path(realIndex))); err != nil || tampered != "" {
+	if tampered, err := t.Tampered(); err != nil || tampered != "" {
 		return t.checkout.Delete()
 	}
 	return t.manager.recycle(t.checkout)

@@ -17,8 +17,8 @@ func (e *InPlaceError) Error() string {
 	if e.Mixed == nil {
 		return "GIT-004: HEAD of your checkout moved while the agent ran there; see `git reflog`"
 	}
-	return "GIT-001: the agent edited " + List(e.Mixed) + ", where you had uncommitted changes; " +
-		"both are in your checkout, to sort out by hand"
+	return "GIT-001: the agent edited " + List(e.Mixed) + ", where your checkout already differed from the target or which lies " +
+		"in a submodule; all of its edits are in your checkout, to commit or drop by hand"
 }
 
 // InPlace runs an agent in the user's own checkout and copies what it changed
@@ -37,22 +37,46 @@ func (t *Task) InPlace(run func() error) error {
 		return err
 	}
 	user := repo.Here().WithIndex(index)
-	before, _, err := snapshot(user)
+	before, was, err := snapshot(user, nil)
 	if err != nil {
+		return err
+	}
+	inSubmodules, err := changedSubmodules(user)
+	var theirs byproducts // the user's ignored files stay theirs if the agent rewrites .gitignore
+	if err := errors.Join(err, theirs.add(t.checkout, was.Ignored)); err != nil {
 		return err
 	}
 	runErr := run()
 	if head() != headBefore {
 		return &InPlaceError{}
 	}
-	after, _, err := snapshot(user)
+	after, _, err := snapshot(user, func(path string) bool { return theirs.has(user.Dir, path) })
 	if err != nil {
 		return err
 	}
-	return errors.Join(runErr, t.copyFromUser(before, after))
+	nested, err := changedSubmodules(user)
+	if nested = without(nested, inSubmodules); len(nested) > 0 {
+		return &InPlaceError{Mixed: nested}
+	}
+	return errors.Join(runErr, err, t.copyFromUser(before, after, was.Staged))
 }
 
-func (t *Task) copyFromUser(before, after gitcore.OID) error {
+// InPlaceAdvice explains a failed check of in-place work by the ignored files
+// that only the user's checkout has. It is "" if there are none.
+func (t *Task) InPlaceAdvice() string {
+	if len(t.state.InPlace) == 0 {
+		return ""
+	}
+	status, _ := t.manager.repo.Here().Status() // advice is optional
+	lacking := slices.DeleteFunc(status.Ignored, func(path string) bool { return gitcore.Exists(filepath.Join(t.Dir, path)) })
+	if len(lacking) == 0 {
+		return ""
+	}
+	return "The checks ran on a clean copy, without your ignored " + List(lacking) + ". If they need any of that, name it in " +
+		IncludeFile + " or make it in `setup`, then run `git sdj land " + t.id + "`."
+}
+
+func (t *Task) copyFromUser(before, after gitcore.OID, staged []string) error {
 	repo := t.manager.repo
 	work, err := t.Capture()
 	if err != nil {
@@ -63,7 +87,9 @@ func (t *Task) copyFromUser(before, after gitcore.OID) error {
 	if err := errors.Join(agentErr, userErr); err != nil {
 		return err
 	}
-	mixed := overlap(gitcore.Paths(byAgent), gitcore.Paths(subtract(byUser, t.state.InPlace)))
+	theirs := append(gitcore.Paths(subtract(byUser, t.state.InPlace)), without(staged, gitcore.Paths(t.state.InPlace))...)
+	byAgent = slices.DeleteFunc(byAgent, func(change gitcore.Change) bool { return t.isIncluded(change.Path) })
+	mixed := overlap(gitcore.Paths(byAgent), theirs)
 	if len(mixed) > 0 {
 		return &InPlaceError{Mixed: mixed}
 	}
@@ -89,7 +115,7 @@ func adoptCopies(repo *gitcore.Repo, c gitcore.Checkout, tip gitcore.OID, copies
 	if err := gitcore.CopyIndex(filepath.Join(c.GitDir, realIndex), index); err != nil {
 		return "", err
 	}
-	files, _, err := snapshot(c.WithIndex(index))
+	files, _, err := snapshot(c.WithIndex(index), nil)
 	if err != nil {
 		return "", err
 	}

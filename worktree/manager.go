@@ -30,7 +30,7 @@ type Manager struct {
 	Options
 	repo     *gitcore.Repo
 	home     string
-	included func() ([]string, error)
+	included func() (stamps, error)
 }
 
 // NewManager touches nothing on disk.

@@ -3,10 +3,8 @@ package worktree
 import (
 	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sdj/gitcore"
@@ -17,6 +15,8 @@ import (
 const (
 	poolName = ".pool" // no project's name starts with a dot
 	poolSize = 8
+	// sparePrefix starts the name of a spare, which its Git directory keeps for good.
+	sparePrefix = "sdj-"
 
 	// spareMark in a worktree's Git directory says that its files are nobody's work.
 	spareMark = "sdj-spare"
@@ -30,24 +30,27 @@ func markSpare(c gitcore.Checkout) error {
 
 func (m *Manager) poolDir() string { return filepath.Join(m.home, poolName) }
 
+// lockPool is held while a worktree is made for the pool, enters it or leaves it.
+func (m *Manager) lockPool() (*os.File, error) { return m.repo.Lock("pool") }
+
 // takeSpare moves a spare to dir, making one if the pool is empty. What it has
 // checked out is up to the caller.
 func (m *Manager) takeSpare(dir string, at gitcore.OID) (gitcore.Checkout, error) {
-	for {
-		spare, err := m.anySpare(at)
-		if err != nil {
-			return spare, err
-		}
-		if taken, err := spare.Move(dir); !errors.Is(err, fs.ErrNotExist) || gitcore.Exists(spare.Dir) {
-			return taken, err
-		} // else another task took it first
+	lock, err := m.lockPool()
+	if err != nil {
+		return gitcore.Checkout{}, err
 	}
+	defer lock.Close()
+	spare, err := m.anySpare(at)
+	if err != nil {
+		return spare, err
+	}
+	return spare.Move(dir)
 }
 
 func (m *Manager) anySpare(at gitcore.OID) (gitcore.Checkout, error) {
-	entries, _ := os.ReadDir(m.poolDir()) // no pool is an empty pool
-	for _, entry := range entries {
-		spare, ok, err := m.repo.FindWorktree(filepath.Join(m.poolDir(), entry.Name()))
+	for _, name := range namesIn(m.poolDir()) {
+		spare, ok, err := m.repo.FindWorktree(filepath.Join(m.poolDir(), name))
 		if err != nil || ok && isSpare(spare) && spare.Linked() {
 			return spare, err
 		}
@@ -59,41 +62,61 @@ func (m *Manager) anySpare(at gitcore.OID) (gitcore.Checkout, error) {
 	return spare, markSpare(spare)
 }
 
-func (m *Manager) newSpareDir() string {
-	return filepath.Join(m.poolDir(), "sdj-"+strings.ToLower(rand.Text()[:10]))
+// namesIn takes a directory that is not there for an empty one.
+func namesIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
 }
 
-// recycle puts a detached worktree, whose index is to be trusted, into the
-// pool with nothing left of its last use, or else deletes it.
+func (m *Manager) newSpareDir() string {
+	return filepath.Join(m.poolDir(), sparePrefix+strings.ToLower(rand.Text()[:10]))
+}
+
+// recycle puts a detached worktree, marked as a spare, into the pool with
+// nothing left of its last use, or else deletes it.
 func (m *Manager) recycle(c gitcore.Checkout) error {
-	entries, _ := os.ReadDir(m.poolDir())
 	hasSubmodules := gitcore.Exists(filepath.Join(c.GitDir, "modules")) // their links do not survive a move
-	if len(entries) >= poolSize || hasSubmodules || c.Clean() != nil || forgetState(c) != nil {
+	if len(namesIn(m.poolDir())) >= poolSize || hasSubmodules || wipe(c) != nil {
 		return c.Delete()
 	}
-	if err := os.MkdirAll(m.poolDir(), 0o777); err != nil {
-		return err
-	}
-	// It becomes a spare only once it is linked at its new place, so that a
-	// taker's move cannot cross ours.
-	if err := os.RemoveAll(filepath.Join(c.GitDir, spareMark)); err != nil {
-		return err
-	}
-	parked, err := c.Move(m.newSpareDir())
+	lock, err := m.lockPool()
 	if err != nil {
 		return err
 	}
-	return markSpare(parked)
+	defer lock.Close()
+	_, err = c.Move(m.newSpareDir())
+	return err
 }
 
-// forgetState empties a worktree's Git directory of all but the essentials.
-func forgetState(c gitcore.Checkout) error {
-	entries, err := os.ReadDir(c.GitDir)
-	for _, entry := range entries {
-		keep := []string{"HEAD", "commondir", "gitdir", "index", "reftable", "refs", "config.worktree", spareMark}
-		if !slices.Contains(keep, entry.Name()) {
-			err = errors.Join(err, gitcore.RemoveAll(filepath.Join(c.GitDir, entry.Name())))
+// wipe leaves only tracked files and the essentials of the Git directory.
+func wipe(c gitcore.Checkout) error {
+	if err := trustIndex(c); err != nil {
+		return err
+	}
+	_, err := scrub(c, nil)
+	for _, name := range namesIn(c.GitDir) {
+		switch name {
+		case "HEAD", "commondir", "gitdir", realIndex, "reftable", spareMark:
+		case "refs": // reftable needs the directory
+			for _, own := range []string{"bisect", "rewritten", "worktree"} {
+				err = errors.Join(err, gitcore.RemoveAll(filepath.Join(c.GitDir, name, own)))
+			}
+		default:
+			err = errors.Join(err, gitcore.RemoveAll(filepath.Join(c.GitDir, name)))
 		}
 	}
 	return err
+}
+
+// keepIndex takes a copy of the index, before anything else can have set flags in it.
+func keepIndex(c gitcore.Checkout) error {
+	return linkIndex(filepath.Join(c.GitDir, realIndex), filepath.Join(c.GitDir, headIndex))
+}
+
+// trustIndex puts that copy back.
+func trustIndex(c gitcore.Checkout) error {
+	return linkIndex(filepath.Join(c.GitDir, headIndex), filepath.Join(c.GitDir, realIndex))
 }

@@ -27,9 +27,6 @@ func (t *Task) Remove() error {
 	if err := markSpare(t.checkout); err != nil {
 		return err
 	}
-	if err := linkIndex(t.path(headIndex), t.path(realIndex)); err != nil {
-		return err
-	}
 	if err := t.checkout.DropBranch(t.Branch, t.Head.ID); err != nil {
 		return err
 	}

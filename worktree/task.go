@@ -30,6 +30,7 @@ type Task struct {
 // worktree's Git directory, where a confined agent cannot write.
 type taskState struct {
 	Preparation preparation `json:"preparation"`
+	Byproducts  byproducts  `json:"byproducts,omitzero"`
 	// Frozen is the files as the agent left them, while checks or hooks may be changing them.
 	Frozen    gitcore.OID `json:"frozen,omitempty"`
 	Conflicts []string    `json:"conflicts,omitempty"`
@@ -79,16 +80,15 @@ func (m *Manager) find(id string) (t *Task, err error) {
 
 func (t *Task) create(target gitcore.Commit) (err error) {
 	m := t.manager
-	if t.checkout.Dir == "" {
-		if t.Head.ID != "" {
-			if err := m.forgetDeleted(t.Dir); err != nil {
-				return err
-			}
-		}
-		if t.checkout, err = m.takeSpare(t.Dir, target.ID); err != nil {
+	// A half-made or half-removed worktree may hold anything, and the entry of
+	// one that someone deleted keeps its branch from being checked out again.
+	if t.checkout.Dir != "" || t.Head.ID != "" {
+		if err := m.deleteAt(t.Dir); err != nil {
 			return err
 		}
-	} else if err := t.checkout.Link(); err != nil {
+	}
+	t.state = taskState{}
+	if t.checkout, err = m.takeSpare(t.Dir, target.ID); err != nil {
 		return err
 	}
 	if t.Head.ID == "" {
@@ -100,7 +100,7 @@ func (t *Task) create(target gitcore.Commit) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := linkIndex(t.path(realIndex), t.path(headIndex)); err != nil {
+	if err := keepIndex(t.checkout); err != nil {
 		return err
 	}
 	if err := os.Remove(t.path(spareMark)); err != nil {
@@ -109,9 +109,8 @@ func (t *Task) create(target gitcore.Commit) (err error) {
 	return t.findBase(target)
 }
 
-// forgetDeleted drops the entry of a worktree whose directory someone deleted,
-// which would keep its branch from being checked out again.
-func (m *Manager) forgetDeleted(dir string) error {
+// deleteAt removes the worktree at dir, if there is one or an entry for one.
+func (m *Manager) deleteAt(dir string) error {
 	stale, found, err := m.repo.FindWorktree(dir)
 	if err != nil || !found {
 		return err

@@ -43,9 +43,10 @@ type Work struct {
 
 func (t *Task) scratch() gitcore.Checkout { return t.checkout.WithIndex(t.path(workIndex)) }
 
-// snapshot stores the files that are not ignored as a tree, starting from an index.
-func snapshot(c gitcore.Checkout) (gitcore.OID, gitcore.Status, error) {
-	status, err := c.Status()
+// snapshot stores the files as a tree, starting from an index. It leaves out
+// the ignored ones, and the untracked ones that are foreign to the work.
+func snapshot(c gitcore.Checkout, foreign func(path string) bool) (gitcore.OID, gitcore.Status, error) {
+	status, err := statusWithout(c, foreign)
 	if err == nil {
 		err = c.Stage(status)
 	}
@@ -60,13 +61,16 @@ func (t *Task) snapshot() (gitcore.OID, gitcore.Status, error) {
 	if err := linkIndex(t.path(headIndex), t.path(workIndex)); err != nil {
 		return "", gitcore.Status{}, err
 	}
-	return snapshot(t.scratch())
+	return snapshot(t.scratch(), t.foreign)
 }
 
 // Capture reads the task's change: the files as they are now, less what setup
 // made or .worktreeinclude brought.
 func (t *Task) Capture() (Work, error) {
-	files, status, err := t.snapshot()
+	return t.describe(t.snapshot())
+}
+
+func (t *Task) describe(files gitcore.OID, status gitcore.Status, err error) (Work, error) {
 	if err != nil {
 		return Work{}, fmt.Errorf("read the worktree of %s: %w", t.id, err)
 	}
@@ -81,7 +85,11 @@ func (t *Task) Capture() (Work, error) {
 }
 
 func without(list, drop []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(drop, item) })
+	sorted := slices.Sorted(slices.Values(drop))
+	return slices.DeleteFunc(slices.Clone(list), func(item string) bool {
+		_, found := slices.BinarySearch(sorted, item)
+		return found
+	})
 }
 
 func (t *Task) workOf(files gitcore.OID) (Work, error) {
@@ -145,7 +153,7 @@ func outcomesOf(changes []gitcore.Change) map[string]gitcore.Entry {
 // Pure reports whether the worktree holds exactly work's tree and was set up
 // for it, so that a check passed here has been passed by that tree.
 func (t *Task) Pure(work Work) (bool, error) {
-	if len(work.ignored) > 0 || work.files != work.Tree || t.manager.SetupID != "" {
+	if len(work.ignored) > 0 || work.files != work.Tree || t.manager.SetupID != "" || gitcore.Exists(t.path("modules")) {
 		return false, nil
 	}
 	extra, err := t.scratch().Unindexed()
@@ -168,6 +176,9 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 	}
 	runErr := run()
 	status, err := t.restore(work.files)
+	if err == nil {
+		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())
+	}
 	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), gitcore.Paths(t.state.Preparation.Made)}
 	return left, errors.Join(runErr, err)
 }
@@ -175,7 +186,10 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 // restore makes the files that are not ignored hold a tree.
 func (t *Task) restore(files gitcore.OID) (gitcore.Status, error) {
 	scratch := t.scratch()
-	status, err := scratch.Status()
+	if err := t.state.Byproducts.add(t.checkout, nil); err != nil { // no agent has run since the capture
+		return gitcore.Status{}, err
+	}
+	status, err := statusWithout(scratch, t.foreign)
 	if err == nil && status.Dirty() {
 		if err = scratch.Stage(status); err == nil {
 			err = scratch.ResetFiles(files)
@@ -228,19 +242,20 @@ func (m *Manager) Inspect(id string, target gitcore.Commit) (from, to gitcore.OI
 	if t.checkout.Dir == "" || isSpare(t.checkout) {
 		return t.Base.Tree, t.Head.Tree, nil
 	}
+	work, err := t.peek()
+	return t.Base.Tree, work.Tree, err
+}
+
+// peek is Capture without a write to the worktree's Git directory.
+func (t *Task) peek() (Work, error) {
 	temp, err := os.MkdirTemp("", "sdj-index-")
 	if err != nil {
-		return "", "", err
+		return Work{}, err
 	}
 	defer os.RemoveAll(temp)
 	scratch := t.checkout.WithIndex(filepath.Join(temp, "index"))
 	if err := scratch.LoadIndex(t.tracked()...); err != nil {
-		return "", "", err
+		return Work{}, err
 	}
-	files, _, err := snapshot(scratch)
-	if err != nil {
-		return "", "", err
-	}
-	work, err := t.workOf(files)
-	return t.Base.Tree, work.Tree, err
+	return t.describe(snapshot(scratch, t.foreign))
 }

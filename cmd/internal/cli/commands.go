@@ -65,6 +65,7 @@ func commands() []entry {
 		{groupState, "estimate", "Change a task's estimate", of[estimateCmd]},
 
 		{groupCare, "fsck", "Check the ledger against its history, or repair it", of[fsckCmd]},
+		{groupCare, "gc", "Remove what is merged or can be made again", of[gcCmd]},
 		{groupCare, "version", "Print the version", of[versionCmd]},
 		{groupCare, "help", "List the commands, or explain one", of[helpCmd]},
 	}
