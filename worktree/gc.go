@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"sdj/gitcore"
 )
@@ -70,7 +71,20 @@ func (g *Collector) Shared(m *Manager) error {
 			g.removeAt(m, filepath.Join(m.poolDir(), name), "a spare worktree")
 		}
 	}
+	if !g.DryRun {
+		m.removeEmptyDirs()
+	}
 	return g.staleEntries(m)
+}
+
+// removeEmptyDirs needs the pool's lock, under which worktrees move into them.
+func (m *Manager) removeEmptyDirs() {
+	for _, group := range []string{filepath.Join(m.home, borrowedName), m.home} {
+		for _, name := range namesIn(group) {
+			_ = syscall.Rmdir(filepath.Join(group, name)) // refuses files, links and what is not empty
+		}
+		_ = syscall.Rmdir(group)
+	}
 }
 
 func (g *Collector) bench(m *Manager, name string) error {

@@ -22,11 +22,12 @@ func commitMessage(format config.CommitMessage, task events.Task, project, membe
 	if kind, rest, found := strings.Cut(title, ": "); found && isConventional(kind) {
 		prefix, subject = kind, rest
 	}
+	subject = strings.ReplaceAll(subject, "): ", ") - ") // commitlint's scope runs to the last "): "
 	first, rest, _ := strings.Cut(subject, " ")
-	if strings.IndexFunc(first, unicode.IsLower) < 0 && strings.IndexFunc(first, unicode.IsUpper) < 0 {
+	if first = strings.ToLower(first); !strings.ContainsFunc(first, unicode.IsLower) {
 		first = "do " + first // without letters in front, any case rule may match
 	}
-	header := prefix + ": " + strings.ToLower(first) + " " + rest
+	header := prefix + ": " + first + " " + rest
 	return strings.TrimRight(strings.ToValidUTF8(header[:min(len(header), maxSubject)], ""), ". ")
 }
 
