@@ -125,3 +125,11 @@ func (c Checkout) Indexed() (map[string]Mode, error) {
 	}
 	return modes, err
 }
+
+// RestoreMissing writes files from the index, and overwrites none.
+func (c Checkout) RestoreMissing(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	return c.git("checkout-index", "--quiet", "-z", "--stdin").input(joinNUL(paths)).run()
+}

@@ -149,6 +149,9 @@ func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change, since tim
 	if c.Dir == "" {
 		return t.moveRef(from.ID, to.ID, since)
 	}
+	if err := t.mend(c); err != nil {
+		return err
+	}
 	var settle time.Duration
 	if justWritten(filepath.Join(c.GitDir, realIndex), since) {
 		settle = settleFor
@@ -167,7 +170,7 @@ func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change, since tim
 			return t.unlessMoved(from, err)
 		}
 	}
-	err = c.Advance(gitcore.Advance{Branch: t.Name, From: from.ID, To: to.ID, Files: files, Settle: settle})
+	err = t.advance(c, gitcore.Advance{Branch: t.Name, From: from.ID, To: to.ID, Files: files, Settle: settle}, to.Tree)
 	if errors.Is(err, gitcore.ErrFilesInTheWay) {
 		if named := inTheWay(c, changes); named != nil {
 			return t.unlessMoved(from, named)

@@ -195,7 +195,7 @@ func (j *job) arrangeRepair(ctx context.Context, cause error) error {
 	}
 	catchUp := failure.phase == PhaseIntegrate
 	if failure.reason == events.BlockVerifyFailed {
-		wasRed, err := j.checkTarget(ctx, failure)
+		wasRed, err := j.checkTarget(failure)
 		if err != nil {
 			return errors.Join(err, j.noteFailure(failure))
 		}

@@ -80,7 +80,7 @@ func (j *job) enqueue(c change, arrived func()) error {
 	j.landing.Store(true)
 	merge, err := j.queue(j.target).Land(j.ctx, worktree.Landing{
 		Task: j.task.ID, Head: j.tree.Head, Base: j.tree.Base.ID, Message: c.message,
-		Passed: c.passed, InPlace: j.tree.MadeInPlace(), Admit: j.refuseProtected,
+		Passed: c.passed, InPlace: j.tree.MadeInPlace(), Admit: j.admitMerge,
 	}, j.linger(), arrived)
 	j.landing.Store(err == nil) // no stack waits for a task that is only cleaning up
 	if failure := asSetback(err); failure != nil {
@@ -91,13 +91,6 @@ func (j *job) enqueue(c change, arrived func()) error {
 	}
 	j.completed = true
 	j.say(PhaseDone, "landed on %s as %s", j.target.Name, merge.Short())
-	return nil
-}
-
-func (r *Runner) refuseProtected(changes []gitcore.Change) error {
-	if touched := r.onlyProtected(gitcore.Paths(changes)); len(touched) > 0 {
-		return protectedSetback(touched)
-	}
 	return nil
 }
 

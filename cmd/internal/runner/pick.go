@@ -150,7 +150,7 @@ func (p *round) considerReady(entry events.Entry) error {
 		return err
 	}
 	tip, err := target.Tip()
-	if err != nil || p.red.holds(tip.Tree) {
+	if err != nil || p.red.holds(entry.ID, tip.Tree) {
 		return err
 	}
 	j, err := p.newJob(entry, claimed)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"sdj/cmd/internal/config"
@@ -171,7 +172,19 @@ func (j *job) recordInterruption() error {
 	return j.record()
 }
 
+// advise adds what we know about the likely cause of a setback.
+func (j *job) advise(failure setback) *setback {
+	switch failure.reason {
+	case events.BlockAgentFailed, events.BlockAgentBlocked, events.BlockNoChanges:
+		failure.detail = j.explainDenial(j.task.ID, failure.detail)
+	case events.BlockVerifyFailed:
+		failure.detail = strings.TrimSpace(failure.detail + "\n" + j.tree.InPlaceAdvice())
+	}
+	return &failure
+}
+
 func (j *job) block(failure *setback) error {
+	failure = j.advise(*failure)
 	if err := j.noteFailure(failure); err != nil {
 		return err
 	}

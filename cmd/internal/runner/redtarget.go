@@ -17,7 +17,7 @@ import (
 type redTargets struct {
 	mu     sync.Mutex
 	first  map[gitcore.OID]*job
-	held   map[gitcore.OID]bool
+	held   map[string]gitcore.OID // by task: the tree that it was put back from
 	parked map[*job]gitcore.OID
 }
 
@@ -26,7 +26,7 @@ func (t *redTargets) park(j *job, tree gitcore.OID) (news bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.first == nil {
-		t.first, t.held, t.parked = map[gitcore.OID]*job{}, map[gitcore.OID]bool{}, map[*job]gitcore.OID{}
+		t.first, t.held, t.parked = map[gitcore.OID]*job{}, map[string]gitcore.OID{}, map[*job]gitcore.OID{}
 	}
 	t.parked[j] = tree
 	if news = t.first[tree] == nil; news {
@@ -71,16 +71,16 @@ func (t *redTargets) lead(tree gitcore.OID) *job {
 	}
 }
 
-func (t *redTargets) hold(tree gitcore.OID) {
+func (t *redTargets) hold(task string, tree gitcore.OID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.held[tree] = true
+	t.held[task] = tree
 }
 
-func (t *redTargets) holds(tree gitcore.OID) bool {
+func (t *redTargets) holds(task string, tree gitcore.OID) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.held[tree]
+	return t.held[task] == tree
 }
 
 // outwaitRed follows a check that failed on top of base, a commit of the target.
@@ -110,7 +110,7 @@ func (j *job) outwaitRed(ctx context.Context, base gitcore.Commit, failure *setb
 		case idle && lead == j:
 			return failure
 		case idle && lead == nil:
-			j.red.hold(base.Tree)
+			j.red.hold(j.task.ID, base.Tree)
 			return errors.Join(errPutBack, j.noteFailure(failure))
 		}
 	}
@@ -119,7 +119,7 @@ func (j *job) outwaitRed(ctx context.Context, base gitcore.Commit, failure *setb
 
 // checkTarget reports whether the task is the one that answers for a red
 // target, and if so says that in the failure.
-func (j *job) checkTarget(_ context.Context, failure *setback) (red bool, err error) {
+func (j *job) checkTarget(failure *setback) (red bool, err error) {
 	tip, err := j.target.Tip()
 	if red = err == nil && j.red.lead(tip.Tree) == j; red {
 		failure.detail += "\nThe checks fail on " + j.target.Name + " too, without this change."

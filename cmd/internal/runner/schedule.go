@@ -71,6 +71,7 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 		return Summary{}, err
 	}
 	s.noticeMissing()
+	s.tidyFinished()
 	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}
 	s.ended, s.passed, s.retries = make(chan *job), map[string]bool{}, map[string]int{}
 	s.loop()
