@@ -24,12 +24,13 @@ const (
 
 // Job is one start of a member.
 type Job struct {
-	Member   config.Member
-	Phase    Phase
-	Project  string
-	Task     string
-	Worktree string
-	Attempt  int // from 1
+	Member    config.Member
+	Phase     Phase
+	Project   string
+	Task      string
+	Worktree  string
+	Attempt   int     // from 1
+	BudgetUSD float64 // what it may still spend, for a CLI that can enforce that; 0: no cap
 }
 
 // Launch is how to start a Job: in its worktree, without a shell, and with the

@@ -20,10 +20,13 @@ type Outcome struct {
 	Failed  bool   // a non-zero exit, or the CLI's own error event (RET-001)
 	Message string // the last message; give it to ParseResult
 	Error   string // why it failed
-	Session string
-	Denied  []string // tool calls that the CLI refused, which may explain a missing change
-	Usage   *Usage   // nil when unknown
-	CostUSD *float64 // nil when unknown
+	Limit   *Limit // set when the failure is the provider's
+	// OverBudget means that the CLI stopped at Job.BudgetUSD.
+	OverBudget bool
+	Session    string
+	Denied     []string // tool calls that the CLI refused, which may explain a missing change
+	Usage      *Usage   // nil when unknown
+	CostUSD    *float64 // nil when unknown
 }
 
 // Usage counts tokens. Input leaves out what was read from the cache.

@@ -9,7 +9,8 @@ import (
 // provider is what is built in about one agent CLI. Adding a CLI means one file
 // with its functions and one entry in builtins.
 type provider struct {
-	name string // also the program that `init` looks for
+	name        string // also the program that `init` looks for
+	reportsCost bool
 	// command is the launch command unless the configuration has a template.
 	command func(request) []string
 	// newReader follows the CLI's standard output, which is JSON lines.
@@ -37,7 +38,7 @@ type eventReader interface {
 
 func builtins() []provider {
 	return []provider{
-		{name: "claude", command: claudeCommand, newReader: newClaudeReader, steps: claudeSteps, needs: claudeNeeds},
+		{name: "claude", reportsCost: true, command: claudeCommand, newReader: newClaudeReader, steps: claudeSteps, needs: claudeNeeds},
 	}
 }
 
@@ -56,4 +57,10 @@ func Builtins() (names []string) {
 		names = append(names, p.name)
 	}
 	return names
+}
+
+// ReportsCost reports whether a provider says what a run has cost.
+func ReportsCost(name string) bool {
+	p, _ := builtin(name)
+	return p.reportsCost
 }

@@ -72,9 +72,8 @@ func (j *job) editInPlace(work func(dir string) error) error {
 // ask starts a member with a plan, and returns its answer. The run is added to
 // the pending evidence first, so that even a crash leaves a trace of it.
 func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, plan string) (agent.Result, error) {
-	launch, err := agent.NewLaunch(j.Config, agent.Job{
-		Member: member, Phase: agent.Phase(phase), Project: j.project, Task: j.task.ID, Worktree: dir, Attempt: j.attempt,
-	})
+	job := agent.Job{Member: member, Phase: agent.Phase(phase), Project: j.project, Task: j.task.ID, Worktree: dir, Attempt: j.attempt}
+	launch, err := agent.NewLaunch(j.Config, job)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -88,15 +87,8 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 		return agent.Result{}, err
 	}
 
-	c := j.caller()
-	c.member = member.Nickname
 	j.tell(Progress{Task: j.task.ID, Phase: phase, Member: member.Nickname, Attempt: j.attempt, Text: fmt.Sprintf("%s, attempt %d", member.Nickname, j.attempt)})
-	output := agent.NewOutput(member.Provider)
-	exit, err := c.execute(ctx, process{
-		phase: phase, site: worktree.Site{Dir: dir}, argv: append([]string{launch.Program}, launch.Argv[1:]...), env: launch.Env,
-		stdin: plan, provider: member.Provider, stdout: output.Stdout, stderr: output.Stderr,
-	})
-	outcome := output.Outcome(exit)
+	outcome, err := j.caller().runAgent(ctx, job, plan)
 	answer, malformed := agent.ParseResult(outcome.Message)
 	describe(result, outcome, answer)
 
