@@ -34,6 +34,7 @@ type Result struct {
 	Summary string  `json:"summary,omitempty"`
 	Handoff string  `json:"handoff,omitempty"`
 	Verdict string  `json:"verdict,omitempty"`
+	Signal  string  `json:"signal,omitempty"` // what the CLI said about a limit
 	Detail  string  `json:"detail,omitempty"`
 
 	Files      []string `json:"files,omitempty"`

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -21,13 +22,23 @@ func (f WaitFlags) options() runner.Options { return runner.Options{NoWait: f.No
 
 // AgentFlags belong to every command that starts agents.
 type AgentFlags struct {
-	Member string `placeholder:"NICKNAME" help:"Use this member instead of the first that fits."`
+	Member  string   `placeholder:"NICKNAME" help:"Use this member instead of the first that fits."`
+	MaxCost *float64 `placeholder:"USD" help:"Start no more agents once this much has been spent."`
 	WaitFlags
+}
+
+// Validate is called by kong.
+func (f AgentFlags) Validate() error {
+	if f.MaxCost != nil && (!(*f.MaxCost > 0) || math.IsInf(*f.MaxCost, 0)) {
+		return errors.New("--max-cost must be an amount above 0, such as 20 or 2.50")
+	}
+	return nil
 }
 
 func (f AgentFlags) options() runner.Options {
 	options := f.WaitFlags.options()
 	options.Member = f.Member
+	override(&options.MaxCostUSD, f.MaxCost)
 	return options
 }
 
@@ -98,7 +109,7 @@ func drive(app *App, options runner.Options, work func(context.Context, *runner.
 	if summary.Run != "" {
 		app.showSummary(summary)
 	}
-	if err == nil && len(summary.Blocked)+len(summary.Unfinished) > 0 {
+	if err == nil && len(summary.Blocked)+len(summary.Unfinished)+len(summary.HeldUp) > 0 {
 		err = errTasksBlocked
 	}
 	return unlessInterrupted(ctx, err)

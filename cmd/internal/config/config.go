@@ -63,12 +63,11 @@ func Load(root string) (*Config, error) {
 // LoadDefaults reads exec-defaults.yaml alone.
 func LoadDefaults(root string) (Defaults, error) {
 	d := Defaults{
-		Land:            LandMerge,
-		Parallel:        4,
-		Timeout:         Duration{45 * time.Minute},
-		MaxRepairs:      2,
-		Sandbox:         Sandbox{Mode: SandboxAuto},
-		RateLimitPolicy: defaultRateLimitPolicy(),
+		Land:       LandMerge,
+		Parallel:   4,
+		Timeout:    Duration{45 * time.Minute},
+		MaxRepairs: 2,
+		Sandbox:    Sandbox{Mode: SandboxAuto},
 	}
 	err := decodeFile(root, DefaultsFile, &d)
 	return d, err

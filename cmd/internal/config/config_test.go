@@ -39,13 +39,13 @@ func TestEveryKey(t *testing.T) {
 	}
 	opus, _ := c.Members.Find("OPUS")
 	sam, _ := c.Members.HumanByEmail("Sam@example.com")
-	policy, day := c.RateLimitPolicy, time.Date(2027, 3, 1, 23, 0, 0, 0, time.Local)
+	policy, day := c.LimitPolicy("codex", true), time.Date(2027, 3, 1, 23, 0, 0, 0, time.Local)
 	for name, ok := range map[string]bool{
 		"members":       sam.Nickname == "sam" && opus.Proficiency == Expert && *opus.Priority == 1,
 		"zero repairs":  c.MaxRepairs == 0,
 		"commands":      slices.Equal(c.Verify[0], Command{"npm", "test"}) && slices.Equal(c.Verify[1], Command{"sh", "-c", "a && b"}),
-		"policy set":    policy.OnCritical.Retry.MaxAttempts == 5 && policy.CooldownSeconds["overloaded"] == 30,
-		"policy kept":   policy.OnCritical.Retry.MaxWaitSeconds == 600 && policy.CooldownSeconds["rate_limit"] == 900,
+		"policy set":    policy.MaxAttempts == 5 && policy.Cooldown["overloaded"] == 30,
+		"policy kept":   policy.MaxWait == 10*time.Minute && policy.Cooldown["rate_limit"] == 900,
 		"providers":     c.Providers["codex"].MaxConcurrency == 2 && c.Providers["local"].RateLimitDetection.ExitCodes[0] == 75,
 		"commit":        c.CommitMessage.Format("a", "use {id}", "p", "m") == "feat(a): use {id}",
 		"last day":      c.Exception("SEC-001", "opus", day) != nil,

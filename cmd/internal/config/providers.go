@@ -14,6 +14,7 @@ type Provider struct {
 	CommandParams      CommandParams      `key:"command_params"`
 	MaxConcurrency     Positive           `key:"max_concurrency"` // 0: unlimited
 	RateLimitDetection RateLimitDetection `key:"rate_limit_detection"`
+	RateLimitPolicy    RateLimitPolicy    `key:"rate_limit_policy"`
 }
 
 // Params holds the values of a template's placeholders, by lower-case name.
@@ -54,35 +55,4 @@ func copyAll[K comparable](into Params, groups map[K]Params) {
 type RateLimitDetection struct {
 	ExitCodes      []int    `key:"exit_codes"`
 	StderrPatterns []string `key:"stderr_patterns"`
-}
-
-// RateLimitPolicy says what follows a provider's limit (RET-002).
-type RateLimitPolicy struct {
-	CooldownSeconds map[LimitClass]Count `key:"cooldown_seconds"`
-	OnNonCritical   LimitResponse        `key:"on_non_critical"`
-	OnCritical      LimitResponse        `key:"on_critical"`
-}
-
-// LimitResponse is the policy for tasks on, or off, the critical path.
-type LimitResponse struct {
-	Action      LimitAction `key:"action"`
-	Retry       Retry       `key:"retry"`
-	OnExhausted LimitAction `key:"on_exhausted"`
-}
-
-// Retry bounds the attempts after a limit and the waits between them.
-type Retry struct {
-	MaxAttempts        Count   `key:"max_attempts"`
-	InitialWaitSeconds Seconds `key:"initial_wait_seconds"`
-	BackoffMultiplier  Factor  `key:"backoff_multiplier"`
-	MaxWaitSeconds     Seconds `key:"max_wait_seconds"`
-}
-
-func defaultRateLimitPolicy() RateLimitPolicy {
-	retry := Retry{MaxAttempts: 3, InitialWaitSeconds: 60, BackoffMultiplier: 3, MaxWaitSeconds: 600}
-	return RateLimitPolicy{
-		CooldownSeconds: map[LimitClass]Count{"rate_limit": 900},
-		OnNonCritical:   LimitResponse{Action: ActionBlock, Retry: retry, OnExhausted: ActionBlock},
-		OnCritical:      LimitResponse{Action: ActionTryNext, Retry: retry, OnExhausted: ActionBlock},
-	}
 }

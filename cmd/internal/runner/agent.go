@@ -23,10 +23,15 @@ func (j *job) edit(ctx context.Context) error {
 	if j.memo.Edited {
 		return nil
 	}
+	return j.persist(ctx, j.member, j.members, func(member config.Member) error {
+		j.member = member
+		return j.editOnce(ctx)
+	})
+}
+
+func (j *job) editOnce(ctx context.Context) error {
 	j.attempt++
-	if !slices.Contains(j.memo.Editors, j.member.Nickname) {
-		j.memo.Editors = append(j.memo.Editors, j.member.Nickname)
-	}
+	j.memo.Editors = append(slices.DeleteFunc(j.memo.Editors, func(name string) bool { return name == j.member.Nickname }), j.member.Nickname)
 	var answer agent.Result
 	work := func(dir string) (err error) {
 		answer, err = j.ask(ctx, j.member, PhaseEdit, dir, j.editPlan())
@@ -77,7 +82,16 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 	if err != nil {
 		return agent.Result{}, err
 	}
+	seat, err := j.awaitSeat(ctx, member.Provider)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	defer seat.Close()
+	if job.BudgetUSD, err = j.awaitShare(ctx, member); err != nil {
+		return agent.Result{}, err
+	}
 	result := j.newResult(phase, member, plan)
+	defer func() { j.budget.settle(job.BudgetUSD, *result) }()
 	result.Transcript = transcript.Name(j.project, j.task.ID)
 	if e := launch.Exception; e != nil {
 		result.Exception = fmt.Sprintf("%s, approved by %s until %s: %s", e.Rule, e.ApprovedBy, e.Expires.Format(time.DateOnly), e.Reason)
@@ -95,7 +109,7 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 	if tampered := j.checkHead(); tampered != nil {
 		return answer, tampered
 	}
-	j.memo.Watched = ""
+	j.memo.Watched, j.memo.CutShort = "", ""
 	return answer, j.judge(member, outcome, err, malformed)
 }
 
@@ -116,6 +130,10 @@ func describe(result *events.Result, outcome agent.Outcome, answer agent.Result)
 func (j *job) judge(member config.Member, outcome agent.Outcome, runErr, malformed error) error {
 	_, cannotStart := errors.AsType[*confine.StartError](runErr)
 	switch {
+	case outcome.Limit != nil && (runErr == nil || errors.Is(runErr, errDeadline)):
+		return &setback{reason: events.BlockReason(outcome.Limit.Class), detail: outcome.Limit.Signal, limit: outcome.Limit}
+	case outcome.OverBudget && runErr == nil && j.budget.capUSD > 0 && outcome.CostUSD != nil && *outcome.CostUSD > 0:
+		return j.overBudget()
 	case errors.Is(runErr, errDeadline):
 		return stop(events.BlockTimeout, "%s did not finish within %s; raise `timeout` in %s, or split the task",
 			member.Nickname, j.Config.Timeout, config.DefaultsFile)

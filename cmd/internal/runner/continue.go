@@ -48,8 +48,12 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 	s.pick = func(p *round) (err error) {
 		if started == nil || started.cancel == nil { // not picked yet, or in a write that lost a race
 			started, err = p.takeByHand(entry.ID, how, target.Name, note)
+			return err
 		}
-		return err
+		if now, err := p.tx.Entry(entry.ID); err == nil && now.Block != nil && now.Block.ResumeAt != nil && !how.withoutAgent() {
+			return p.considerBlocked(now) // it met a limit, which is waited out as in any run
+		}
+		return nil
 	}
 	return s.run(ctx, target)
 }
@@ -66,7 +70,7 @@ func (p *round) takeByHand(id string, how entrance, target, note string) (*job, 
 	if j == nil {
 		return nil, errTaken(id)
 	}
-	j.claim.Target, j.blocked = target, entry.Block
+	j.claim.Target, j.blocked, j.noted = target, entry.Block, note != ""
 	var records []events.Event
 	if entry.State == events.Blocked {
 		records = append(records, events.Event{Type: events.EventUnblock, Target: target, Msg: note})

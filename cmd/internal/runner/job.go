@@ -22,6 +22,7 @@ const (
 	claimed      entrance = "claimed"
 	recovered    entrance = "continued after an interruption"
 	retried      entrance = "tried again"
+	due          entrance = "resumed after a limit"
 	resumed      entrance = "resumed"
 	landedByHand entrance = "landing the kept work"
 	approved     entrance = "approved"
@@ -38,10 +39,14 @@ type job struct {
 	entrance entrance
 	claim    events.Claim
 	critical bool
+	noted    bool          // a human resumed it with a note
 	blocked  *events.Block // what it was resumed from
 	target   worktree.Target
 	member   config.Member
-	history  history
+	members  []config.Member // all that fit
+	// firstProvider is that of the member who was chosen at the start.
+	firstProvider string
+	history       history
 
 	lock      *os.File // the runner's own, which its death frees at once
 	processes *os.File // shared with every supervisor, and so held until the last child is dead
@@ -73,7 +78,8 @@ type memo struct {
 	Handoff   string   `json:"handoff,omitempty"`
 	Editors   []string `json:"editors,omitempty"`
 	Repairs   int      `json:"repairs,omitempty"`
-	Feedback  string   `json:"feedback,omitempty"` // what went wrong last
+	Feedback  string   `json:"feedback,omitempty"`  // what went wrong last
+	CutShort  string   `json:"cut_short,omitempty"` // the limit that ended the last run
 
 	// The trees that need not be reviewed, reported on or approved again.
 	Reviewed gitcore.OID `json:"reviewed,omitempty"`
@@ -92,17 +98,6 @@ func (j *job) remember() error {
 		return nil
 	}
 	return j.tree.Save(memoNote, j.memo)
-}
-
-func (j *job) chooseMember() error {
-	if j.task.Milestone || j.entrance.withoutAgent() {
-		return nil
-	}
-	members, err := j.fitting(j.task)
-	if err == nil {
-		j.member = members[0]
-	}
-	return err
 }
 
 func (j *job) run(ctx context.Context) {
@@ -205,7 +200,7 @@ func (j *job) arrangeRepair(ctx context.Context, cause error) error {
 		return failure
 	}
 	j.memo.Repairs++
-	if err := errors.Join(j.noteFailure(failure), j.record()); err != nil {
+	if err := j.setAside(failure); err != nil {
 		return err
 	}
 	j.say(PhaseRepair, "%d of %d: %s", j.memo.Repairs, j.Config.MaxRepairs, firstLine(failure.detail))

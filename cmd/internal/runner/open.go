@@ -50,7 +50,7 @@ func (j *job) open() error {
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
-	if j.entrance == recovered {
+	if j.entrance == recovered || j.entrance == due {
 		return j.recover()
 	}
 	j.memo.Watched = ""
@@ -58,7 +58,8 @@ func (j *job) open() error {
 		j.memo.Edited = true
 		return j.remember()
 	}
-	j.memo.Edited, j.memo.Repairs = false, 0
+	// An edit that only its review's limit held up is not made again, unless there is something new to say.
+	j.memo.Edited, j.memo.Repairs = j.memo.Edited && j.memo.CutShort != "" && !j.noted, 0
 	if err := j.remember(); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"sdj/events"
 	"sdj/gitcore"
@@ -20,8 +21,11 @@ type round struct {
 	slots int
 
 	jobs    []*job
-	busy    [][]string // the paths of the tasks under way, in any runner
-	waiting bool
+	busy    [][]string       // the paths of the tasks under way, in any runner
+	waiting bool             // for another runner
+	wake    time.Time        // when a limit ends
+	heldUp  []string         // why tasks could not start
+	resting map[string]*rest // by account
 }
 
 func (p *round) abandon() {
@@ -123,11 +127,27 @@ func (p *round) considerDoing(entry events.Entry) error {
 // maxLandingRetries ends the tries of a landing that keeps meeting an obstacle which we cannot foresee.
 const maxLandingRetries = 5
 
-// considerBlocked tries a landing again once the user's files are out of its way.
 func (p *round) considerBlocked(entry events.Entry) error {
-	if p.full() || p.passed[entry.ID] || entry.Block.Reason != events.BlockDirtyTarget || entry.Claim.Run == "" {
+	switch {
+	case p.full() || p.passed[entry.ID] || entry.Claim.Run == "":
+		return nil
+	case entry.Block.Reason == events.BlockDirtyTarget:
+		return p.considerLanding(entry)
+	case entry.Block.ResumeAt == nil:
+		return nil
+	case Now().Before(*entry.Block.ResumeAt):
+		p.wakeBy(*entry.Block.ResumeAt)
 		return nil
 	}
+	j, err := p.newJob(entry, due)
+	if j == nil || err != nil {
+		return err
+	}
+	return p.take(j, events.Event{Type: events.EventUnblock})
+}
+
+// considerLanding tries a landing again once the user's files are out of its way.
+func (p *round) considerLanding(entry events.Entry) error {
 	if p.worktrees.Target(entry.Claim.Target).Obstacle(entry.ID) != nil {
 		return nil
 	}
@@ -145,6 +165,11 @@ func (p *round) considerReady(entry events.Entry) error {
 	if p.full() || p.passed[entry.ID] || !p.mayStart(p.scope, entry) {
 		return nil
 	}
+	if members := p.unstaffed[entry.ID]; members != nil { // spares reading it again in every round
+		if _, some := p.available(members); !some {
+			return nil
+		}
+	}
 	target, err := p.DefaultTarget()
 	if err != nil {
 		return err
@@ -157,17 +182,36 @@ func (p *round) considerReady(entry events.Entry) error {
 	if j == nil || err != nil {
 		return err
 	}
-	if slices.ContainsFunc(p.busy, func(paths []string) bool { return protect.Overlap(paths, j.task.Paths) }) {
-		return j.lock.Close()
-	}
 	j.claim = events.Claim{Target: target.Name, Base: string(tip.ID)}
 	return p.take(j, events.Event{Type: events.EventClaim, Target: target.Name, Base: string(tip.ID)})
 }
 
+// staff chooses a job's member, and reports whether it can start now.
+func (p *round) staff(j *job) (can bool) {
+	if j.task.Milestone || j.entrance.withoutAgent() {
+		return true
+	}
+	var err error
+	if j.members, err = p.fitting(j.task); err != nil { // a task or member that changed after the run began
+		p.passed[j.task.ID], p.faults = true, append(p.faults, err)
+		return false
+	}
+	if j.entrance == resumed { // a human says that it is worth a try
+		p.rests.clear(j.members[0], Now())
+	}
+	if j.member, can = p.available(j.members); !can && j.entrance == retried {
+		j.member, can = j.members[0], true // a landing needs no agent
+	}
+	if j.firstProvider = j.member.Provider; !can {
+		p.unstaffed[j.task.ID] = j.members
+	}
+	return can
+}
+
 // take adds a job to the round and records the events by which it becomes ours.
 func (p *round) take(j *job, records ...events.Event) (err error) {
-	if err := j.chooseMember(); err != nil { // a task or member that changed after the run began
-		p.passed[j.task.ID], p.faults = true, append(p.faults, err)
+	overlaps := slices.ContainsFunc(p.busy, func(paths []string) bool { return protect.Overlap(paths, j.task.Paths) })
+	if overlaps && j.entrance != recovered || !p.staff(j) {
 		return j.lock.Close()
 	}
 	p.jobs, p.busy = append(p.jobs, j), append(p.busy, j.task.Paths)

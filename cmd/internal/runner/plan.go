@@ -82,9 +82,14 @@ func (j *job) editPlan() string {
 }
 
 func (j *job) planEarlierWork(p *plan) {
+	if j.memo.CutShort != "" {
+		p.section("Taking over", "The run before this one was cut short, through no fault in its work. Whatever it changed is still "+
+			"in the working directory: look at `git status` and carry on.\n\n%s", fenced(j.memo.CutShort))
+	}
 	switch {
 	case j.memo.Feedback != "":
 		p.section("The last attempt", "Its changes are still in the working directory. Carry on from them, and put this right:\n\n%s", fenced(j.memo.Feedback))
+	case j.memo.CutShort != "":
 	case j.blocked != nil:
 		p.section("The last attempt", "The task was blocked (%s):\n\n%s", j.blocked.Reason, fenced(j.blocked.Detail))
 	case !j.tree.Fresh:

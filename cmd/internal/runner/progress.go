@@ -20,6 +20,7 @@ const (
 
 	PhaseStart       Phase = "start"
 	PhaseRepair      Phase = "repair"
+	PhaseWaiting     Phase = "waiting"
 	PhaseQueued      Phase = "queued"
 	PhaseDone        Phase = "done"
 	PhaseBlocked     Phase = "blocked"
@@ -38,6 +39,7 @@ type Progress struct {
 	Member  string    `json:"member,omitempty"`
 	Attempt int       `json:"attempt,omitempty"`
 	Text    string    `json:"msg,omitempty"`
+	Until   time.Time `json:"until,omitzero"` // of a wait
 }
 
 func (r *Runner) tell(p Progress) {

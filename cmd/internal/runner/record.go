@@ -66,10 +66,17 @@ func (j *job) noteFailure(failure *setback) error {
 	if len(j.memo.Pending) == 0 && len(failure.checks) > 0 {
 		j.newResult(failure.phase, j.member, "")
 	}
-	if len(j.memo.Pending) > 0 {
+	if len(j.memo.Pending) > 0 && (!failure.external() || j.latest().Outcome == events.OutcomeInterrupted) {
 		result := j.latest()
 		result.Outcome, result.Detail = events.Outcome(failure.reason), failure.detail
 		result.Checks = append(result.Checks, failure.checks...)
+		if failure.limit != nil {
+			result.Signal = abridge(failure.limit.Signal)
+		}
+	}
+	if failure.external() {
+		j.memo.Watched, j.memo.CutShort = "", failure.detail
+		return j.remember()
 	}
 	j.memo.Edited, j.memo.Watched, j.memo.Feedback = false, "", failure.detail
 	return j.remember()
@@ -144,7 +151,7 @@ func (j *job) conclude(ctx context.Context, cause error) (err error) {
 	switch failure := asSetback(cause); {
 	case errors.Is(cause, errPutBack):
 		if err = j.record(events.Event{Type: events.EventRelease, Msg: cause.Error() + "; the work is kept"}); err == nil {
-			j.say(PhaseReleased, "not its fault; the work is kept for the next run")
+			j.say(PhaseReleased, "%v; the work is kept", cause)
 		}
 	case failure != nil:
 		err = j.block(failure)
@@ -189,6 +196,9 @@ func (j *job) block(failure *setback) error {
 		return err
 	}
 	block := &events.Block{Reason: failure.reason, Detail: failure.detail}
+	if limit := failure.limit; limit != nil && !limit.ResumeAt.IsZero() {
+		block.ResumeAt = new(limit.ResumeAt.Add(time.Second - 1).Truncate(time.Second).UTC())
+	}
 	if err := j.record(events.Event{Type: events.EventBlock, Block: block, Msg: firstLine(failure.detail)}); err != nil {
 		return err
 	}

@@ -3,12 +3,15 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"sdj/gitcore"
 	"sdj/worktree"
 )
+
+var errRedTarget = fmt.Errorf("%w: the target fails its own checks", errPutBack)
 
 // redTargets keeps a target that fails its own checks from being blamed on each
 // task in turn. A task that meets one is parked while any other is at work, since
@@ -111,7 +114,7 @@ func (j *job) outwaitRed(ctx context.Context, base gitcore.Commit, failure *setb
 			return failure
 		case idle && lead == nil:
 			j.red.hold(j.task.ID, base.Tree)
-			return errors.Join(errPutBack, j.noteFailure(failure))
+			return errors.Join(errRedTarget, j.noteFailure(failure))
 		}
 	}
 	return context.Cause(ctx)

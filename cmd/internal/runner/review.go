@@ -64,7 +64,7 @@ func (j *job) review(ctx context.Context, c change) error {
 	if err != nil {
 		return err
 	}
-	if err := j.verdict(ctx, reviewers[0], c, diff); err != nil {
+	if err := j.persist(ctx, reviewers[0], reviewers, func(m config.Member) error { return j.verdict(ctx, m, c, diff) }); err != nil {
 		return err
 	}
 	j.memo.Reviewed = c.Tree
@@ -96,8 +96,11 @@ func (j *job) reviewTarget(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.attempt++
-	if err := j.verdict(ctx, j.member, c, j.landedDiffs()); err != nil {
+	err = j.persist(ctx, j.member, j.members, func(m config.Member) error {
+		j.member, j.attempt = m, j.attempt+1
+		return j.verdict(ctx, m, c, j.landedDiffs())
+	})
+	if err != nil {
 		return err
 	}
 	return j.complete("", "the review passed")
@@ -139,6 +142,10 @@ func (j *job) report(ctx context.Context, c change) error {
 	if err != nil {
 		return err
 	}
+	if _, resting := j.rests.current(reporter); resting || j.budget.exhausted() {
+		return nil
+	}
+	began := Now()
 	_, err = j.read(ctx, reporter, PhaseReport, c, j.readingPlan("Report on task", diff, finishReport))
 	switch failure := asSetback(err); {
 	case err == nil:
@@ -146,7 +153,14 @@ func (j *job) report(ctx context.Context, c change) error {
 	case failure == nil || failure.reason == events.BlockGitState || failure.reason == events.BlockProtectedPath:
 		return err
 	default:
-		j.latest().Outcome, j.latest().Detail = events.Outcome(failure.reason), failure.detail
+		if result := j.latest(); result.Phase == string(PhaseReport) {
+			result.Outcome, result.Detail = events.Outcome(failure.reason), failure.detail
+		}
+		if failure.limit != nil {
+			if _, _, err := j.rests.note(reporter, *failure.limit, began, j.Config.LimitPolicy(reporter.Provider, false)); err != nil {
+				return err
+			}
+		}
 		j.say(PhaseNotice, "going on without a report: %s", firstLine(failure.detail))
 	}
 	j.memo.Reported = c.Tree

@@ -29,10 +29,11 @@ type Options struct {
 	Config *config.Config
 	By     string // the person who started it
 
-	Parallel int    // 0: as configured
-	Member   string // the only member to use, if set
-	InPlace  bool
-	NoWait   bool
+	Parallel   int    // 0: as configured
+	Member     string // the only member to use, if set
+	InPlace    bool
+	NoWait     bool
+	MaxCostUSD float64 // 0: no cap
 	// Progress is told what happens, from many goroutines but one call at a time.
 	Progress func(Progress)
 }
@@ -47,6 +48,8 @@ type Runner struct {
 	protected *protect.Paths
 	worktrees *worktree.Manager
 	red       redTargets
+	rests     rests
+	budget    budget
 	sandbox   *sandbox // nil when nothing is confined
 	denials   sync.Map // by task: advice on a write that its latest process was denied
 	programs  sync.Map // by nickname: why its program cannot start, or nil
@@ -87,6 +90,7 @@ func New(options Options) (*Runner, error) {
 		queues:  map[string]*worktree.Queue{},
 		jobs:    map[string]*job{},
 	}
+	r.rests.repo, r.rests.run, r.budget.capUSD = options.Repo, r.id, options.MaxCostUSD
 	r.worktrees = Worktrees(options.Repo, r.project, cfg)
 	var err error
 	if r.sandbox, err = newSandbox(options.Repo, cfg.Sandbox); err != nil {

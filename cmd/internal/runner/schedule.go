@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"sdj/cmd/internal/config"
 	"sdj/events"
 	"sdj/worktree"
 )
@@ -24,8 +25,10 @@ type Summary struct {
 	Done    []string       `json:"done"`
 	Blocked []events.Entry `json:"blocked"`
 	// Unfinished is the named tasks that are neither done, cancelled nor blocked.
-	Unfinished []string `json:"unfinished"`
-	Todo       int      `json:"todo"`
+	Unfinished []string    `json:"unfinished"`
+	Todo       int         `json:"todo"`
+	HeldUp     []string    `json:"held_up,omitempty"` // why tasks that were ready did not start
+	Cost       events.Bill `json:"cost"`
 }
 
 // schedule is the loop that starts jobs as slots and tasks become free.
@@ -35,13 +38,14 @@ type schedule struct {
 	// pick chooses and claims the jobs to start, given the free slots.
 	pick func(round *round) error
 
-	ended   chan *job
-	running int
-	passed  map[string]bool // tasks not to be started again in this run
-	retries map[string]int
-	faults  []error
-	streak  int
-	summary Summary
+	ended     chan *job
+	running   int
+	passed    map[string]bool // tasks not to be started again in this run
+	retries   map[string]int
+	unstaffed map[string][]config.Member // tasks for which no member was free, and who fits them
+	faults    []error
+	streak    int
+	summary   Summary
 }
 
 // Run works through the given tasks and what they need, or through all.
@@ -74,7 +78,10 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 	s.tidyFinished()
 	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}
 	s.ended, s.passed, s.retries = make(chan *job), map[string]bool{}, map[string]int{}
+	s.unstaffed = map[string][]config.Member{}
+	s.noticeUncounted()
 	s.loop()
+	s.summary.Cost = s.budget.bill
 	err = errors.Join(append(s.faults, end(), s.Ledger.View(s.summarise))...)
 	if ctx.Err() != nil {
 		return s.summary, ctx.Err()
@@ -86,9 +93,13 @@ func (s *schedule) loop() {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 	for {
-		waiting := s.fill()
+		waiting, wake := s.fill()
 		if s.running == 0 && !waiting {
-			return
+			if wake.IsZero() {
+				return
+			}
+			s.sleep(wake)
+			continue
 		}
 		var interrupted <-chan struct{}
 		if s.running == 0 {
@@ -118,41 +129,45 @@ func (s *schedule) settleOthers() {
 	}
 }
 
-// fill starts what it can, and reports whether there is something to wait for
-// apart from our own jobs.
-func (s *schedule) fill() (waiting bool) {
+// fill starts what it can. It reports whether there is another runner to wait
+// for, and the time at which a limit ends, if that is worth waiting for.
+func (s *schedule) fill() (waiting bool, wake time.Time) {
 	if s.ctx.Err() != nil || s.streak >= maxFaults || s.running >= s.Parallel {
-		return false
+		return false, wake
 	}
 	var picked *round
 	err := s.Ledger.Update(s.By, func(tx *events.Tx) error {
 		picked.abandon() // of an attempt that lost a race
-		picked = &round{schedule: s, tx: tx, slots: s.Parallel - s.running}
+		picked = &round{schedule: s, tx: tx, slots: s.Parallel - s.running, resting: map[string]*rest{}}
 		return s.pick(picked)
 	})
 	if err != nil {
 		picked.abandon()
 		s.faults, s.streak = append(s.faults, err), maxFaults
-		return false
+		return false, wake
 	}
-	for _, j := range picked.jobs {
-		s.start(j)
+	s.start(picked.jobs)
+	s.summary.HeldUp = picked.heldUp
+	if s.NoWait || s.budget.exhausted() {
+		return false, wake
 	}
-	return picked.waiting && !s.NoWait
+	return picked.waiting, picked.wake
 }
 
-func (s *schedule) start(j *job) {
-	ctx, cancel := context.WithCancelCause(s.ctx)
-	j.cancel = cancel
+// start lists all jobs before it starts any, so that each sees the others.
+func (s *schedule) start(jobs []*job) {
 	s.mu.Lock()
-	s.jobs[j.task.ID] = j
-	s.mu.Unlock()
-	s.running++
-	go func() {
-		defer cancel(nil)
-		j.run(ctx)
-		s.ended <- j
-	}()
+	defer s.mu.Unlock()
+	for _, j := range jobs {
+		ctx, cancel := context.WithCancelCause(s.ctx)
+		j.cancel, s.jobs[j.task.ID] = cancel, j
+		s.running++
+		go func() {
+			defer cancel(nil)
+			j.run(ctx)
+			s.ended <- j
+		}()
+	}
 }
 
 func (s *schedule) settle(j *job) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sdj/cmd/internal/agent"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -18,16 +19,20 @@ type setback struct {
 	repairable bool
 	phase      Phase
 	checks     []events.Check
+	limit      *agent.Limit // if the provider is at fault
 }
 
 func (s *setback) Error() string { return string(s.reason) + ": " + s.detail }
+
+// external reports whether a run was cut short with nothing wrong with the work.
+func (s *setback) external() bool { return s.limit != nil || s.reason == events.BlockBudget }
 
 func stop(reason events.BlockReason, format string, args ...any) *setback {
 	return &setback{reason: reason, detail: fmt.Sprintf(format, args...)}
 }
 
 // errPutBack releases a task that failed through no fault of its own.
-var errPutBack = errors.New("the target fails its own checks")
+var errPutBack = errors.New("put back")
 
 // asSetback says what an error amounts to for a task, or returns nil.
 func asSetback(err error) *setback {

@@ -8,6 +8,7 @@ import (
 
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/transcript"
+	"sdj/events"
 )
 
 // Progress writes one thing that happened in a run.
@@ -33,11 +34,23 @@ func Summary(w io.Writer, s runner.Summary) {
 	fmt.Fprintf(w, "%d done, %d blocked, %d todo\n", len(s.Done), len(s.Blocked), s.Todo)
 	for _, e := range s.Blocked {
 		detail, _, _ := strings.Cut(e.Block.Detail, "\n")
-		fmt.Fprintf(w, "  %s (%s): %s\n    next: %s\n", e.ID, e.Block.Reason, Clip(detail, 160), runner.NextStep(e.ID, e.Block.Reason))
+		fmt.Fprintf(w, "  %s (%s): %s\n    next: %s\n", e.ID, e.Block.Reason, Clip(detail, 160), NextStep(e))
 	}
+	for _, why := range s.HeldUp {
+		fmt.Fprintf(w, "  tasks did not start: %s\n", Line(why))
+	}
+	defer Bill(w, s.Cost)
 	for _, id := range s.Unfinished {
 		fmt.Fprintf(w, "  %s is not finished\n    next: git sdj show %[1]s\n", id)
 	}
+}
+
+// NextStep says what moves a blocked task on.
+func NextStep(e events.Entry) string {
+	if at := e.Block.ResumeAt; at != nil {
+		return "git sdj run   # resumes it by itself from " + stamp(*at)
+	}
+	return runner.NextStep(e.ID, e.Block.Reason)
 }
 
 // Steps writes what a run would start.

@@ -24,6 +24,7 @@ type Detail struct {
 	Worktree     string             `json:"worktree"`
 	Merge        string             `json:"merge_commit"`
 	Results      []events.Result    `json:"results"`
+	Cost         events.Bill        `json:"cost"`
 	Events       []events.Event     `json:"events"`
 
 	needStates []string
@@ -51,6 +52,7 @@ func Describe(s *events.State, id string) (d Detail, err error) {
 	if d.Results, err = s.Results(id); err != nil {
 		return d, err
 	}
+	d.Cost.Add(d.Results...)
 	d.Events, err = s.Events(id)
 	return d, err
 }
@@ -67,6 +69,10 @@ func Show(w io.Writer, d Detail) {
 	}
 	for _, result := range d.Results {
 		showResult(w, result)
+	}
+	if d.Cost.Total.Runs > 1 {
+		fmt.Fprint(w, "\nIn all: ")
+		Bill(w, d.Cost)
 	}
 	if len(d.Events) > 0 {
 		fmt.Fprintln(w)
