@@ -64,6 +64,7 @@ func commands() []entry {
 		{groupState, "link", "Add a link to a task", of[linkCmd]},
 		{groupState, "estimate", "Change a task's estimate", of[estimateCmd]},
 
+		{groupCare, "doctor", "Find what would spoil a run, or rehearse one", of[doctorCmd]},
 		{groupCare, "fsck", "Check the ledger against its history, or repair it", of[fsckCmd]},
 		{groupCare, "gc", "Remove what is merged or can be made again", of[gcCmd]},
 		{groupCare, "version", "Print the version", of[versionCmd]},
