@@ -9,14 +9,24 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
+	_ "time/tzdata"
 
 	"pgregory.net/rapid"
+
+	"sdj/cmd/internal/config"
 )
 
 type recording struct {
 	Stdout, Stderr string
 	Exit           int
-	Expect         struct{ Class string } // model-labelled
+	TZ             string
+	Finished       int64    `json:"finished_unix"`
+	Expect         struct { // model-labelled
+		Class  string
+		Resume int64 `json:"resume_unix"`
+	}
 }
 
 func recorded(t *testing.T, file string) (run recording) {
@@ -32,15 +42,16 @@ func recorded(t *testing.T, file string) (run recording) {
 }
 
 func (r recording) replay(provider string, chunk int) Outcome {
-	o := NewOutput(provider)
+	o := NewOutput(provider, config.RateLimitDetection{})
 	for part := range slices.Chunk([]byte(r.Stdout), chunk) {
 		_, _ = o.Stdout.Write(part)
 	}
 	_, _ = io.WriteString(o.Stderr, r.Stderr)
-	return o.Outcome(r.Exit)
+	zone, _ := time.LoadLocation(r.TZ)
+	return o.Outcome(r.Exit, time.Unix(r.Finished, 0).In(zone))
 }
 
-// RET-001: exactly the failed runs fail, however their output is cut up.
+// RET-001: every run gets its class and its resume time, however their output is cut up.
 func TestRecordedRuns(t *testing.T) {
 	files, err := os.ReadDir("testdata/runs")
 	if err != nil {
@@ -52,6 +63,9 @@ func TestRecordedRuns(t *testing.T) {
 		got := run.replay(provider, 1<<20)
 		if got.Failed != (run.Expect.Class != "ok") || got.Failed != (got.Error != "") || !reflect.DeepEqual(got, run.replay(provider, 7)) {
 			t.Errorf("%s: got %+v", file.Name(), got)
+		}
+		if class, resume := verdictOn(got); class != run.Expect.Class || resume != run.Expect.Resume || got.OverBudget != strings.Contains(file.Name(), "budget") {
+			t.Errorf("%s: got %s until %d, want %+v: %s", file.Name(), class, resume, run.Expect, got.Error)
 		}
 	}
 }
@@ -84,28 +98,141 @@ func TestClaudeDetails(t *testing.T) {
 
 func TestHugeOutputKeepsItsEndInBoundedMemory(t *testing.T) {
 	noise := []byte(strings.Repeat("x", 1<<16))
-	for _, provider := range []string{"custom", "claude"} {
-		o := NewOutput(provider)
+	for _, provider := range append(Builtins(), "custom") {
+		o := NewOutput(provider, config.RateLimitDetection{})
 		for range 1 << 10 {
 			_, _ = o.Stdout.Write(noise)
 			_, _ = o.Stderr.Write(noise)
 		}
 		_, _ = io.WriteString(o.Stdout, "\nthe end")
-		held := cap(o.text.data) + cap(o.errors.data) + cap(o.lines.line)
-		if got := o.Outcome(0).Message; !strings.HasSuffix(got, "the end") || held > 2*maxEvent {
+		held := cap(o.text.data) + cap(o.errors.data) + cap(o.lines.line) + cap(o.logs.line)
+		if got := o.Outcome(0, time.Now()).Message; !strings.HasSuffix(got, "the end") || held > 2*maxEvent {
 			t.Errorf("%s: holds %d bytes, and a message of %d", provider, held, len(got))
 		}
 	}
 }
 
-func TestSteps(t *testing.T) {
-	var got []string
-	for line := range strings.Lines(recorded(t, "claude-edit.json").Stdout + "plain\n") {
-		got = append(got, Steps("claude", []byte(line))...)
+func verdictOn(out Outcome) (class string, resume int64) {
+	switch {
+	case !out.Failed:
+		return "ok", 0
+	case out.Limit == nil:
+		return "failed", 0
 	}
-	want := []string{"started claude-opus-5-6", "> Write /home/dev/Projects/app/hello.txt", "Done.", "finished ($0.01)", "plain"}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	return string(out.Limit.Class), max(0, out.Limit.ResumeAt.Unix())
+}
+
+func TestEachProviderGivesMessageSessionAndUsage(t *testing.T) {
+	for _, provider := range Builtins() {
+		got := recorded(t, provider+"-edit.json").replay(provider, 100)
+		if got.Message != "Done." || got.Session == "" || (got.CostUSD != nil) != ReportsCost(provider) {
+			t.Errorf("%s: got %+v", provider, got)
+		}
+		if provider != "copilot" && *got.Usage != (Usage{Input: 2000, Output: 100, CacheRead: 400}) {
+			t.Errorf("%s: got %+v", provider, got.Usage)
+		}
+		if denied := recorded(t, provider+"-edit-refused.json").replay(provider, 100).Denied; len(denied) != 1 {
+			t.Errorf("%s: denied %q", provider, denied)
+		}
+	}
+}
+
+func TestOtherSourcesOfUsage(t *testing.T) {
+	want := Usage{Input: 7, Output: 2, CacheRead: 3}
+	o := NewOutput("copilot", config.RateLimitDetection{})
+	o.ReadUsage([]byte(`{"modelMetrics": {"m": {"usage": {"inputTokens": 10, "outputTokens": 2, "cacheReadTokens": 3}}}}`))
+	if got := o.Outcome(0, time.Now()); *got.Usage != want {
+		t.Errorf("copilot: got %+v", got.Usage)
+	}
+	document := "{\n" + `"response": "Hi", "stats": {"models": {"m": {"tokens": {"prompt": 10, "candidates": 2, "cached": 3}}}}` + "\n}\n"
+	if got := (recording{Stdout: document}).replay("gemini", 9); got.Message != "Hi" || *got.Usage != want {
+		t.Errorf("gemini: got %+v", got)
+	}
+	unpriced := recorded(t, "opencode-edit.json")
+	unpriced.Stdout = strings.ReplaceAll(unpriced.Stdout, "0.00381", "0")
+	if got := unpriced.replay("opencode", 100); got.CostUSD != nil {
+		t.Errorf("opencode: an unknown price became %v", *got.CostUSD)
+	}
+}
+
+// overAfter reports whether the output is over after a silence.
+func overAfter(o *Output, silence time.Duration) bool {
+	time.Sleep(silence) // on synctest's clock
+	select {
+	case <-o.Over():
+		return true
+	default:
+		return false
+	}
+}
+
+func TestOverOnlyAfterTheFinalResult(t *testing.T) {
+	for _, name := range []string{"claude-edit", "claude-subagent-background", "codex-edit", "gemini-edit", "opencode-edit", "copilot-edit"} {
+		provider, _, _ := strings.Cut(name, "-")
+		run := recorded(t, name+".json")
+		synctest.Test(t, func(t *testing.T) {
+			o := NewOutput(provider, config.RateLimitDetection{})
+			for line := range strings.Lines(run.Stdout) {
+				if overAfter(o, 30*time.Second) {
+					t.Fatalf("%s: over before %s", name, line)
+				}
+				_, _ = io.WriteString(o.Stdout, line)
+			}
+			if !overAfter(o, 6*time.Second) || o.Outcome(143, time.Now()).Failed {
+				t.Errorf("%s: lingering must end in success", name)
+			}
+		})
+	}
+}
+
+func TestOverWaitsForBackgroundWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := NewOutput("claude", config.RateLimitDetection{})
+		_, _ = io.WriteString(o.Stdout, `{"type":"system","subtype":"background_tasks_changed","tasks":[{}]}`+"\n"+`{"type":"result"}`+"\n")
+		if overAfter(o, time.Hour) {
+			t.Error("over while a sub-agent works")
+		}
+	})
+}
+
+func TestOverWhenOpencodeSitsOutALimit(t *testing.T) {
+	run := recorded(t, "opencode-session-limit-logs.json")
+	synctest.Test(t, func(t *testing.T) {
+		o := NewOutput("opencode", config.RateLimitDetection{})
+		_, _ = io.WriteString(o.Stderr, run.Stderr)
+		if overAfter(o, time.Minute) || !overAfter(o, time.Minute) {
+			t.Error("a short wait is opencode's, a long one is ours")
+		}
+		if class, _ := verdictOn(o.Outcome(0, time.Now())); class != "rate_limit" {
+			t.Errorf("got %s", class)
+		}
+	})
+}
+
+func stepsOf(provider, output string) (got []string) {
+	steps := NewSteps(provider)
+	for line := range strings.Lines(output) {
+		got = append(got, steps.Read([]byte(line))...)
+	}
+	return append(got, steps.End()...)
+}
+
+func TestSteps(t *testing.T) {
+	const file = " /home/dev/Projects/app/hello.txt"
+	for provider, want := range map[string][]string{
+		"claude":   {"started claude-opus-5-6", "> Write" + file, "Done.", "finished ($0.01)", "plain"},
+		"codex":    {"started", "> add" + file, "Done.", "finished", "plain"},
+		"gemini":   {"started gemini-2.5-pro", "> write_file hello.txt", "Done.", "finished", "plain"},
+		"opencode": {"> write" + file, "Done.", "finished", "plain"},
+		"copilot":  {"started", "> create" + file, "Done.", "finished", "plain"},
+	} {
+		if got := stepsOf(provider, recorded(t, provider+"-edit.json").Stdout+"plain\n"); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", provider, got)
+		}
+	}
+	piece := func(text string) string { return `{"type":"message","role":"assistant","content":"` + text + "\"}\n" }
+	if got := stepsOf("gemini", piece("on")+piece(`e\ntw`)+piece("o")); !slices.Equal(got, []string{"one", "two"}) {
+		t.Errorf("pieces: got %q", got)
 	}
 }
 

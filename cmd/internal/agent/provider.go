@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"time"
-
-	"sdj/cmd/internal/config"
+	"github.com/tidwall/gjson"
 )
 
 // provider is what is built in about one agent CLI. Adding a CLI means one file
@@ -11,34 +9,22 @@ import (
 type provider struct {
 	name        string // also the program that `init` looks for
 	reportsCost bool
-	// command is the launch command unless the configuration has a template.
-	command func(request) []string
+	launcher
 	// newReader follows the CLI's standard output, which is JSON lines.
 	newReader func() eventReader
-	// steps renders one of those lines; ok is false if it is not an event.
-	steps func(line []byte) (steps []string, ok bool)
-	// needs says what the CLI must be able to write, in a run that ends by until.
-	needs func(home string, until time.Time) Needs
-}
-
-// request is what a built-in command may depend on.
-type request struct {
-	member config.Member
-	mode   config.Mode
-	params config.Params
-	verify []config.Command
-}
-
-// eventReader keeps what matters of a stream of events.
-type eventReader interface {
-	// read takes one line and reports whether it was an event.
-	read(line []byte) bool
-	outcome() Outcome
+	// steps renders one of its events.
+	steps func(s *Steps, kind string, event gjson.Result)
+	// fileUsage reads the token counts of a CLI that writes them to a file.
+	fileUsage func(file gjson.Result) *Usage
 }
 
 func builtins() []provider {
 	return []provider{
-		{name: "claude", reportsCost: true, command: claudeCommand, newReader: newClaudeReader, steps: claudeSteps, needs: claudeNeeds},
+		{name: "claude", launcher: claudeLauncher(), reportsCost: true, newReader: newClaudeReader, steps: claudeSteps},
+		{name: "codex", launcher: codexLauncher(), newReader: newCodexReader, steps: codexSteps},
+		{name: "gemini", launcher: geminiLauncher(), newReader: newGeminiReader, steps: geminiSteps},
+		{name: "opencode", launcher: opencodeLauncher(), newReader: newOpencodeReader, steps: opencodeSteps, reportsCost: true},
+		{name: "copilot", launcher: copilotLauncher(), newReader: newCopilotReader, steps: copilotSteps, fileUsage: copilotUsage},
 	}
 }
 

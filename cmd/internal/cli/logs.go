@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -56,27 +55,39 @@ func (c *logsCmd) Run(app *App) error {
 
 	out := bufio.NewWriter(app.Stdout)
 	source := transcript.Follow(file, func() bool { return out.Flush() == nil && busy() })
-	err = transcript.Read(source, func(section transcript.Section, line []byte) error { return c.print(app, out, section, line) })
-	return cmp.Or(err, out.Flush())
+	printer := logPrinter{app: app, out: out, raw: c.Raw, steps: agent.NewSteps("")}
+	err = transcript.Read(source, printer.read)
+	return cmp.Or(err, printer.print(printer.steps.End()), out.Flush())
 }
 
-func (c *logsCmd) print(app *App, out io.Writer, section transcript.Section, line []byte) error {
-	if line == nil {
-		if !app.JSON {
-			view.Section(out, section)
-		}
-		return nil
+type logPrinter struct {
+	app     *App
+	out     *bufio.Writer
+	raw     bool
+	section transcript.Section
+	steps   *agent.Steps
+}
+
+func (p *logPrinter) read(section transcript.Section, line []byte) error {
+	if line != nil {
+		return p.print(p.steps.Read(line))
 	}
-	steps := []string{string(line)}
-	if !c.Raw {
-		steps = agent.Steps(section.Provider, line)
+	err := p.print(p.steps.End())
+	if p.section = section; !p.raw {
+		p.steps = agent.NewSteps(section.Provider)
 	}
+	if !p.app.JSON {
+		view.Section(p.out, section)
+	}
+	return err
+}
+
+func (p *logPrinter) print(steps []string) (err error) {
 	for _, step := range steps {
-		var err error
-		if step = app.Masker().Mask(step); app.JSON { // decoding may have revealed an escaped secret
-			err = newEncoder(out).Encode(logLine{section, step})
+		if step = p.app.Masker().Mask(step); p.app.JSON { // decoding may have revealed an escaped secret
+			err = newEncoder(p.out).Encode(logLine{p.section, step})
 		} else {
-			_, err = io.WriteString(out, view.Text(step)+"\n")
+			_, err = p.out.WriteString(view.Text(step) + "\n")
 		}
 		if err != nil {
 			return err

@@ -101,7 +101,17 @@ func (a *LimitAction) UnmarshalText(text []byte) error {
 // LimitClass is a kind of provider failure (RET-001).
 type LimitClass string
 
+// The classes.
+const (
+	LimitRate       LimitClass = "rate_limit"
+	LimitSession    LimitClass = "session_limit"
+	LimitQuota      LimitClass = "quota"
+	LimitOverloaded LimitClass = "overloaded"
+	LimitTimeout    LimitClass = "timeout"
+	LimitAuth       LimitClass = "auth"
+)
+
 // UnmarshalText accepts the classes.
 func (c *LimitClass) UnmarshalText(text []byte) error {
-	return choose(c, text, "rate_limit", "session_limit", "quota", "overloaded", "timeout", "auth")
+	return choose(c, text, LimitRate, LimitSession, LimitQuota, LimitOverloaded, LimitTimeout, LimitAuth)
 }
