@@ -2,6 +2,7 @@ package agent
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,9 +16,20 @@ var bypassFlag = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`--(?:allow-)?dangerously-[\w-]+|--yolo\b|--approval-mode[= ]yolo|--allow-all[\w-]*|danger-full-access|bypassPermissions`)
 })
 
+func findBypass(argv []string) string {
+	for _, p := range builtins() {
+		if at := programAt(argv, p.name); at >= 0 {
+			if i := slices.IndexFunc(p.bypass, func(word string) bool { return slices.Contains(argv[at:], word) }); i >= 0 {
+				return p.bypass[i]
+			}
+		}
+	}
+	return bypassFlag().FindString(strings.Join(argv, " "))
+}
+
 // checkBypass holds SEC-001, and returns the exception that the command relies on.
 func checkBypass(cfg *config.Config, m config.Member, argv []string, now time.Time) (*config.Exception, error) {
-	flag := bypassFlag().FindString(strings.Join(argv, " "))
+	flag := findBypass(argv)
 	exception := cfg.Exception("SEC-001", m.Nickname, now)
 	if flag == "" {
 		exception = nil

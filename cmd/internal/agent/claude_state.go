@@ -18,14 +18,8 @@ const renewalMargin = 15 * time.Minute
 // shell-snapshots and session-env, which the user's own sessions run as shell.
 func claudeNeeds(home string, until time.Time) Needs {
 	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	within := func(names string) (paths []string) {
-		for name := range strings.FieldsSeq(names) {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-		return paths
-	}
 	needs := Needs{
-		Dirs:          within("projects sessions todos tasks plans file-history debug statsig telemetry"),
+		Dirs:          within(dir, "projects sessions todos tasks plans file-history debug statsig telemetry"),
 		Locks:         []string{dir},
 		TempVariables: []string{"CLAUDE_CODE_TMPDIR"},
 		ShellSetup:    "CLAUDE_ENV_FILE",
@@ -34,14 +28,9 @@ func claudeNeeds(home string, until time.Time) Needs {
 	// cannot allow that without allowing everything below.
 	if claudeLoginExpires(dir, until.Add(renewalMargin)) {
 		needs.Dirs, needs.Meaning = []string{dir}, claudeMeaning
-		needs.Compared = within("settings.json settings.local.json .claude.json CLAUDE.md rules hooks commands agents skills " +
+		needs.Compared = within(dir, "settings.json settings.local.json .claude.json CLAUDE.md rules hooks commands agents skills "+
 			"output-styles plugins/cache plugins/installed_plugins.json")
-		entries, _ := os.ReadDir(dir) // it held the login a moment ago
-		for _, entry := range entries {
-			if slices.Contains([]string{".sh", ".js", ".mjs", ".ts", ".py"}, filepath.Ext(entry.Name())) {
-				needs.Compared = append(needs.Compared, filepath.Join(dir, entry.Name()))
-			}
-		}
+		needs.Compared = append(needs.Compared, scriptsIn(dir)...)
 	}
 	return needs
 }
@@ -68,12 +57,7 @@ func claudeMeaning(name string, content []byte) string {
 			}
 		}
 	case base == "settings.json" || base == "settings.local.json":
-		routine := strings.Fields("$schema model effortLevel fastMode alwaysThinkingEnabled theme verbose editorMode feedbackSurveyState")
-		for key, value := range gjson.ParseBytes(content).ForEach {
-			if !slices.Contains(routine, key.Str) {
-				kept = append(kept, key.Raw+value.Get("@ugly").Raw)
-			}
-		}
+		return jsonWithout(content, "$schema model effortLevel fastMode alwaysThinkingEnabled theme verbose editorMode feedbackSurveyState")
 	default:
 		return string(content)
 	}

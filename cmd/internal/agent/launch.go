@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,10 @@ type Job struct {
 	Worktree  string
 	Attempt   int     // from 1
 	BudgetUSD float64 // what it may still spend, for a CLI that can enforce that; 0: no cap
+	// Temp is a private directory, and Writable the others beside the worktree that
+	// it may write. Without Temp the command is only for show, with stand-ins for both.
+	Temp     string
+	Writable []string
 }
 
 // Launch is how to start a Job: in its worktree, without a shell, and with the
@@ -42,22 +47,30 @@ type Launch struct {
 	Program string
 	// Env holds NAME=value entries to add to the scrubbed environment.
 	Env []string
+	// Files maps paths in Job.Temp to the content that they must have before the start.
+	Files map[string]string
+	// UsageFile is where the CLI leaves its token counts, if not in its output.
+	UsageFile string
+	// OwnSandbox means that the CLI confines itself, and fails inside another sandbox.
+	OwnSandbox bool
 	// Exception is the entry that permits a bypass flag in Argv, to be recorded.
 	Exception *config.Exception
 }
 
 // NewLaunch builds the command for a job (CFG-001).
 func NewLaunch(cfg *config.Config, job Job) (Launch, error) {
-	argv, err := job.argv(cfg)
+	launch, err := job.command(cfg)
 	if err != nil {
 		return Launch{}, err
 	}
-	launch := Launch{Argv: argv, Program: argv[0], Env: job.env()}
-	if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
-		launch.Program = filepath.Join(cfg.Root, argv[0])
+	if p, _ := builtin(job.Member.Provider); p.complete != nil {
+		p.complete(job, &launch)
 	}
-	launch.Exception, err = checkBypass(cfg, job.Member, argv, time.Now())
-	return launch, err
+	launch.Program, launch.Env = launch.Argv[0], append(job.env(), launch.Env...)
+	if strings.Contains(launch.Program, "/") && !filepath.IsAbs(launch.Program) {
+		launch.Program = filepath.Join(cfg.Root, launch.Program)
+	}
+	return launch, nil
 }
 
 // Validate finds every fault that NewLaunch could meet later in a run, for all
@@ -123,20 +136,36 @@ func (j Job) env() []string {
 	}
 }
 
-func (j Job) argv(cfg *config.Config) ([]string, error) {
+func (j Job) tempFile(name string) string { return filepath.Join(cmp.Or(j.Temp, "<temp>"), name) }
+
+func (j Job) writable() []string {
+	if j.Temp == "" {
+		return []string{"<each writable directory>"}
+	}
+	return j.Writable
+}
+
+func (j Job) command(cfg *config.Config) (launch Launch, err error) {
 	m, configured := j.Member, cfg.Providers[j.Member.Provider]
 	params := configured.CommandParams.For(m, j.mode())
 	maps.Copy(params, j.builtinParams())
-	if m.Command != nil {
-		return j.fill(m.Command, params)
+	template := m.Command
+	if template == nil {
+		template = configured.CommandTemplate
 	}
-	if configured.CommandTemplate != nil {
-		return j.fill(configured.CommandTemplate, params)
+	if template != nil {
+		if launch.Argv, err = j.fill(template, params); err == nil {
+			launch.Exception, err = checkBypass(cfg, m, launch.Argv, time.Now())
+		}
+		return launch, err
 	}
 	if p, found := builtin(m.Provider); found {
-		return p.command(request{m, j.mode(), params, cfg.Verify}), nil
+		// Only the model is checked: `deno test --allow-all` among the checks is no bypass.
+		launch = p.command(request{j, params["model"], cfg.Verify})
+		launch.Exception, err = checkBypass(cfg, m, []string{m.Provider, params["model"]}, time.Now())
+		return launch, err
 	}
-	return nil, m.At.Errorf("CFG-001: provider %q of member %s is not built in (%s) and has no command_template; add one under providers in %s",
+	return launch, m.At.Errorf("CFG-001: provider %q of member %s is not built in (%s) and has no command_template; add one under providers in %s",
 		m.Provider, m.Nickname, strings.Join(append(Builtins(), config.CustomProvider), ", "), config.DefaultsFile)
 }
 

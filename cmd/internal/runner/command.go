@@ -43,7 +43,10 @@ type process struct {
 	env            []string
 	stdin          string
 	provider       string
-	stdout, stderr io.Writer // beside the transcript
+	temp           *os.File // its private directory, if it has one already
+	ownSandbox     bool
+	over           <-chan struct{} // closed when it has nothing more to say
+	stdout, stderr io.Writer       // beside the transcript
 }
 
 // errDeadline is a process that outlived the configured timeout.
@@ -81,18 +84,36 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 
 	limited, cancel := context.WithTimeoutCause(ctx, c.Config.Timeout.Duration, errDeadline)
 	defer cancel()
-	exit, err = confine.Run(limited, command)
+	exit, err = runUntil(limited, p.over, command)
 	if err != nil && limited.Err() != nil {
 		err = context.Cause(limited)
 	}
 	if flushErr := errors.Join(stdout.Close(), stderr.Close()); flushErr != nil {
 		err = fmt.Errorf("write the transcript: %w", flushErr)
 	}
-	if command.Sandbox != nil {
+	if command.Sandbox != nil || p.ownSandbox {
 		c.noteDenial(p, exit, &denied)
 	}
 	if changed := compare(); changed != nil {
 		return exit, changed
+	}
+	return exit, err
+}
+
+// runUntil stops a command once over is closed, which is no error.
+func runUntil(ctx context.Context, over <-chan struct{}, command confine.Command) (exit int, err error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		select {
+		case <-over:
+			stop()
+		case <-running.Done():
+		}
+	}()
+	exit, err = confine.Run(running, command)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		err = nil
 	}
 	return exit, err
 }

@@ -50,7 +50,7 @@ type Runner struct {
 	red       redTargets
 	rests     rests
 	budget    budget
-	sandbox   *sandbox // nil when nothing is confined
+	sandbox   *sandbox
 	denials   sync.Map // by task: advice on a write that its latest process was denied
 	programs  sync.Map // by nickname: why its program cannot start, or nil
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"sdj/cmd/internal/agent"
@@ -23,8 +24,10 @@ type sandbox struct {
 	home    string
 	guarded []guarded
 	listed  []string // sandbox.writable
-	common  []string // all that every process may write
-	scratch confine.Scratch
+	// off means that we confine nothing. A CLI with its own sandbox still needs the rest.
+	off     bool
+	common  func() []string // all that every process may write
+	scratch func() (confine.Scratch, error)
 }
 
 // guarded is a directory that no entry may open up.
@@ -33,24 +36,22 @@ type guarded struct {
 	partsToo   bool // not even a directory inside it
 }
 
-// newSandbox checks the settings and changes nothing. With mode off it returns nil.
+// newSandbox checks the settings and changes nothing.
 func newSandbox(repo *gitcore.Repo, settings config.Sandbox) (*sandbox, error) {
-	if settings.Mode == config.SandboxOff {
-		return nil, nil
-	}
 	if settings.Mode == config.SandboxRequire {
 		if err := confine.Available(); err != nil {
 			return nil, gitcore.Refuse("SEC-001", "%s requires a sandbox, and %v; set `sandbox: {mode: auto}` to run unconfined", config.DefaultsFile, err)
 		}
 	}
-	s := &sandbox{repo: repo, home: os.Getenv("HOME")}
+	s := &sandbox{repo: repo, home: os.Getenv("HOME"), off: settings.Mode == config.SandboxOff}
+	s.common, s.scratch = sync.OnceValue(s.openCommon), sync.OnceValues(s.openScratch)
 	s.guard("the repository's Git directory", repo.CommonDir, true)
 	s.guard("your checkout", repo.Root, true)
 	s.guard("the tasks' worktrees", worktree.Home(repo), true)
 	s.guard("all of your home directory", s.home, false)
 	checkouts, err := repo.Worktrees()
 	if err != nil {
-		return nil, err
+		return s, err
 	}
 	for _, checkout := range checkouts {
 		s.guard("another worktree", checkout.Dir, true)
@@ -98,28 +99,58 @@ func (s *sandbox) harmless(paths ...string) (kept []string) {
 }
 
 // openSandbox readies the sandbox for a run, or gives it up if the system has none.
-func (r *Runner) openSandbox() (err error) {
+func (r *Runner) openSandbox() error {
 	s := r.sandbox
-	if s == nil {
+	if s.off {
 		return nil
 	}
 	if err := confine.Available(); err != nil {
 		r.notice("SEC-001: agents and checks run unconfined, because %v; `sandbox: {mode: require}` refuses that, and `off` hides this notice", err)
-		r.sandbox = nil
+		s.off = true
 		return nil
 	}
-	create(s.listed)
-	s.common = slices.Concat(s.listed, s.harmless(systemTemp()...), s.caches())
+	s.common()
+	_, err := s.scratch()
+	return err
+}
+
+func (s *sandbox) openCommon() []string {
+	common := slices.Concat(create(s.listed), s.harmless(systemTemp()...), s.caches())
 	// Git LFS passes a file through here even to answer `git status`.
 	if lfs := filepath.Join(confine.RealPath(s.repo.CommonDir), "lfs"); gitcore.Exists(lfs) {
-		s.common = append(s.common, create([]string{filepath.Join(lfs, "tmp")})...)
+		common = append(common, create([]string{filepath.Join(lfs, "tmp")})...)
 	}
+	return common
+}
+
+func (s *sandbox) openScratch() (scratch confine.Scratch, err error) {
 	for _, parent := range s.tempParents() {
-		if s.scratch, err = confine.OpenScratch(parent); err == nil {
+		if scratch, err = confine.OpenScratch(parent); err == nil {
 			break
 		}
 	}
-	return err
+	return scratch, err
+}
+
+// newTemp makes a private directory, for confine.Discard to remove.
+func (s *sandbox) newTemp() (*os.File, error) {
+	scratch, err := s.scratch()
+	if err != nil {
+		return nil, err
+	}
+	return scratch.New()
+}
+
+// commonDirs is what a CLI with its own sandbox is told to allow.
+func (s *sandbox) commonDirs() (dirs []string) {
+	for _, path := range s.common() {
+		// A link may have been planted since the paths were resolved.
+		info, err := os.Stat(path)
+		if err == nil && info.IsDir() && confine.RealPath(path) == path && !confine.Contains("/dev", path) && !slices.Contains(dirs, path) {
+			dirs = append(dirs, path)
+		}
+	}
+	return dirs
 }
 
 func systemTemp() []string {
@@ -165,7 +196,7 @@ func create(dirs []string) []string {
 
 // needs is what a process's agent CLI, if it is one, asks of the sandbox.
 func (r *Runner) needs(p process) agent.Needs {
-	if r.sandbox == nil {
+	if r.sandbox.off || p.ownSandbox {
 		return agent.Needs{}
 	}
 	return agent.NeedsOf(p.provider, r.sandbox.home, time.Now().Add(r.Config.Timeout.Duration))
@@ -173,33 +204,43 @@ func (r *Runner) needs(p process) agent.Needs {
 
 // enclose confines a command, and gives it a temporary directory until release.
 func (s *sandbox) enclose(p process, needs agent.Needs, command *confine.Command) (release func(), err error) {
-	if s == nil || needs.OwnSandbox {
-		return func() {}, nil
+	temp, release := p.temp, func() {}
+	if s.off && !p.ownSandbox {
+		return release, nil
 	}
-	temp, err := s.scratch.New()
-	if err != nil {
-		return nil, err
+	if temp == nil {
+		if temp, err = s.newTemp(); err != nil {
+			return nil, err
+		}
+		release = func() { confine.Discard(temp) }
 	}
-	dir := confine.RealPath(p.site.Dir)
-	command.Sandbox = &confine.Sandbox{
-		Writable: slices.Concat([]string{dir, temp.Name()}, s.common, create(s.harmless(needs.Dirs...))),
-		Locks:    s.harmless(needs.Locks...),
-	}
-	if p.site.Shadow != "" {
-		command.Sandbox.Writable = append(command.Sandbox.Writable, confine.RealPath(p.site.Shadow))
-	}
-	if p.site.Dir == s.repo.Root { // --in-place
-		command.Sandbox.Except = []string{filepath.Join(dir, ".git")}
+	if !p.ownSandbox {
+		command.Sandbox = s.rules(p.site, temp.Name(), needs)
 	}
 	for _, name := range append([]string{"TMPDIR", "TMP", "TEMP"}, needs.TempVariables...) {
 		command.Env = append(command.Env, name+"="+temp.Name())
 	}
 	if err := keepPath(needs.ShellSetup, temp.Name(), command); err != nil {
-		confine.Discard(temp)
+		release()
 		return nil, err
 	}
 	command.Hold = append(slices.Clip(command.Hold), temp)
-	return func() { confine.Discard(temp) }, nil
+	return release, nil
+}
+
+func (s *sandbox) rules(site worktree.Site, temp string, needs agent.Needs) *confine.Sandbox {
+	dir := confine.RealPath(site.Dir)
+	rules := &confine.Sandbox{
+		Writable: slices.Concat([]string{dir, temp}, s.common(), create(s.harmless(needs.Dirs...))),
+		Locks:    create(s.harmless(needs.Locks...)),
+	}
+	if site.Shadow != "" {
+		rules.Writable = append(rules.Writable, confine.RealPath(site.Shadow))
+	}
+	if site.Dir == s.repo.Root { // --in-place
+		rules.Except = []string{filepath.Join(dir, ".git")}
+	}
+	return rules
 }
 
 // keepPath serves a CLI that cannot save its snapshot of the shell. It starts

@@ -2,23 +2,61 @@ package runner
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"sdj/cmd/internal/agent"
+	"sdj/protect/confine"
 	"sdj/worktree"
 )
 
 // runAgent starts a member's CLI with a plan and reads what it prints. The
 // Outcome is valid whatever the error, which is execute's.
 func (c caller) runAgent(ctx context.Context, job agent.Job, plan string) (agent.Outcome, error) {
-	launch, err := agent.NewLaunch(c.Config, job)
+	temp, err := c.sandbox.newTemp()
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	defer confine.Discard(temp)
+	job.Temp = temp.Name()
+	launch, err := c.launch(job)
 	if err != nil {
 		return agent.Outcome{}, err
 	}
 	c.member = job.Member.Nickname
-	output := agent.NewOutput(job.Member.Provider)
+	output := agent.NewOutput(job.Member.Provider, c.Config.Providers[job.Member.Provider].RateLimitDetection)
 	exit, err := c.execute(ctx, process{
 		phase: Phase(job.Phase), site: worktree.Site{Dir: job.Worktree}, argv: append([]string{launch.Program}, launch.Argv[1:]...),
 		env: launch.Env, stdin: plan, provider: job.Member.Provider, stdout: output.Stdout, stderr: output.Stderr,
+		temp: temp, ownSandbox: launch.OwnSandbox, over: output.Over(),
 	})
-	return output.Outcome(exit), err
+	output.ReadUsage(usageIn(launch.UsageFile))
+	return output.Outcome(exit, Now()), err
+}
+
+// usageIn reads only a small regular file, since the agent could put anything there.
+func usageIn(name string) (content []byte) {
+	const limit = 4 << 20
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() <= limit {
+		content, _ = os.ReadFile(name) // the usage is then unknown
+	}
+	return content
+}
+
+// launch builds a job's command, and writes the files that it names.
+func (r *Runner) launch(job agent.Job) (agent.Launch, error) {
+	launch, err := agent.NewLaunch(r.Config, job)
+	if launch.OwnSandbox { // only now, since this creates the caches
+		job.Writable = r.sandbox.commonDirs()
+		launch, err = agent.NewLaunch(r.Config, job)
+	}
+	if err != nil {
+		return launch, err
+	}
+	for name, content := range launch.Files {
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			return launch, fmt.Errorf("prepare the start of %s: %w", job.Member.Nickname, err)
+		}
+	}
+	return launch, nil
 }

@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+func copilotLauncher() launcher {
+	return launcher{command: copilotCommand, complete: copilotUsageFile, needs: copilotNeeds}
+}
+
+func copilotCommand(r request) Launch {
+	argv := r.withModel("copilot", "--output-format", "json", "--no-ask-user", "--no-auto-update")
+	if r.mayBrowse() {
+		argv = append(argv, "--allow-tool=url")
+	}
+	if r.readOnly() {
+		return Launch{Argv: append(argv, "--deny-tool=write", "--deny-tool=shell")}
+	}
+	argv = append(argv, "--allow-tool=write")
+	for _, prefix := range r.shellPrefixes() {
+		// Brackets and commas are part of a rule's own syntax.
+		if rule := "--allow-tool=shell(" + copilotStem(prefix) + ":*)"; !strings.ContainsAny(prefix[0], "(),") && !slices.Contains(argv, rule) {
+			argv = append(argv, rule)
+		}
+	}
+	return Launch{Argv: argv}
+}
+
+// copilotUsageFile asks for the token counts, which copilot does not print.
+func copilotUsageFile(j Job, l *Launch) {
+	const flag = "--usage-output-file"
+	_, named := option(l.Argv, flag)
+	if at := programAt(l.Argv, "copilot"); at >= 0 && !named {
+		l.UsageFile = j.tempFile("usage.json")
+		l.Argv = slices.Insert(l.Argv, at+1, flag, l.UsageFile)
+	}
+}
+
+// copilotStem is the program and its subcommand, if that is a plain word.
+func copilotStem(command []string) string {
+	if len(command) > 1 && !strings.HasPrefix(command[1], "-") && strings.Trim(command[1], "abcdefghijklmnopqrstuvwxyz-") == "" {
+		return command[0] + " " + command[1]
+	}
+	return command[0]
+}
+
+// copilotNeeds opens the whole directory, without which copilot exits in silence.
+// It unpacks its own program into the cache.
+func copilotNeeds(home string, _ time.Time) Needs {
+	dir := cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(home, ".copilot"))
+	native, _ := os.UserCacheDir()
+	settings := within(dir, "settings.json config.json mcp-config.json lsp-config.json copilot-instructions.md instructions "+
+		"hooks installed-plugins extensions agents skills")
+	return Needs{
+		Dirs:     []string{dir, filepath.Join(native, "copilot")},
+		Compared: append(settings, scriptsIn(dir)...), Meaning: copilotMeaning,
+	}
+}
+
+func copilotMeaning(name string, content []byte) string {
+	switch filepath.Base(name) {
+	case "settings.json":
+		return jsonWithout(content, "$schema model effortLevel reasoningEffort theme banner footer")
+	case "config.json": // bookkeeping, but settings are read from it too
+		var kept string
+		content = content[max(bytes.IndexByte(content, '{'), 0):] // past its comment
+		for key := range strings.FieldsSeq("hooks disableAllHooks statusLine installedPlugins enabledPlugins") {
+			if value := gjson.GetBytes(content, key); len(value.Map()) > 0 || value.Get("0").Exists() || value.Bool() {
+				kept += key + value.Get("@ugly").Raw
+			}
+		}
+		return kept
+	}
+	return string(content)
+}
