@@ -110,7 +110,10 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 		return answer, tampered
 	}
 	j.memo.Watched, j.memo.CutShort = "", ""
-	return answer, j.judge(member, outcome, err, malformed)
+	if err = j.judge(member, outcome, err, malformed); err != nil {
+		result.Verdict = "" // what a run said before it failed is no verdict
+	}
+	return answer, err
 }
 
 func describe(result *events.Result, outcome agent.Outcome, answer agent.Result) {

@@ -15,9 +15,6 @@ import (
 // impatientWait is the longest pause before a retry that --no-wait still takes.
 const impatientWait = 10 * time.Second
 
-// errNotLoggedIn puts back a task that met a failed login which another task has reported.
-var errNotLoggedIn = fmt.Errorf("%w: its provider is not logged in", errPutBack)
-
 // turns is one step of a task, such as its edit, on its way through limits.
 type turns struct {
 	*job
@@ -63,7 +60,16 @@ func (t *turns) avoidResting() error {
 	if !resting || t.switchMember() {
 		return nil
 	}
-	return limitSetback(t.member, current, current.Until)
+	blocked := limitSetback(t.member, current, current.Until)
+	if current.Until.IsZero() {
+		return t.putBack(blocked)
+	}
+	return blocked
+}
+
+// putBack releases a task that has met a limit for which another one is already blocked.
+func (t *turns) putBack(blocked *setback) error {
+	return errors.Join(fmt.Errorf("%w: %s is out (%s)", errPutBack, account(t.member), blocked.reason), t.noteFailure(blocked))
 }
 
 func (t *turns) switchMember() bool {
@@ -102,7 +108,7 @@ func (t *turns) respond(ctx context.Context, failure *setback, began time.Time) 
 		t.say(PhaseRepair, "%s takes over from %s (%s)", t.member.Nickname, limited.Nickname, r.Class)
 		return t.setAside(blocked)
 	case known && blocked.reason == events.BlockAuth && !t.entrance.byHand():
-		return errors.Join(errNotLoggedIn, t.noteFailure(blocked))
+		return t.putBack(blocked)
 	}
 	return blocked
 }
@@ -144,7 +150,7 @@ func limitSetback(m config.Member, r rest, resumeAt time.Time) *setback {
 
 func describeRest(m config.Member, r rest) string {
 	switch {
-	case events.BlockReason(r.Class) == events.BlockAuth:
+	case r.Class == config.LimitAuth:
 		return account(m) + " is not logged in, so it gets no more tasks in this run; log in, and run again"
 	case r.Until.IsZero():
 		return fmt.Sprintf("%s is limited (%s) with no known end, so it gets no more tasks in this run", account(m), r.Class)

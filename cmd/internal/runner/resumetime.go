@@ -5,7 +5,6 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
-	"sdj/events"
 )
 
 const (
@@ -17,13 +16,12 @@ const (
 
 // needsHuman is the classes that no wait cures.
 func needsHuman(class config.LimitClass) bool {
-	reason := events.BlockReason(class)
-	return reason == events.BlockQuota || reason == events.BlockAuth
+	return class == config.LimitQuota || class == config.LimitAuth
 }
 
 // transient is the classes that tend to pass within minutes.
 func transient(class config.LimitClass) bool {
-	return !needsHuman(class) && events.BlockReason(class) != events.BlockSessionLimit
+	return !needsHuman(class) && class != config.LimitSession
 }
 
 // strike is last with a new limit added, which a run that began at began has met.
