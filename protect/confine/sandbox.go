@@ -15,6 +15,8 @@ type Sandbox struct {
 	// Locks are directories below which empty directories may come and go,
 	// which is how many programs lock.
 	Locks []string
+	// Stores are directories that files may be moved into, but in which none may change or go.
+	Stores []string
 	// Except stays unwritable inside Writable under Seatbelt. Landlock can only allow.
 	Except []string
 }

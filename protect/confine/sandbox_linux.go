@@ -18,8 +18,9 @@ const (
 )
 
 const (
-	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	lockRights = unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR
+	fileRights  = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	lockRights  = unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR
+	storeRights = unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_REFER
 	// deviceRights are never granted: with a device node root could write any disk.
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 	writeRights  = fileRights | lockRights | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
@@ -68,6 +69,9 @@ func (s *Sandbox) prepare(program string, argv []string) (launch, error) {
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts"}
 	for _, path := range slices.Concat(devices, s.Writable) {
 		err = errors.Join(err, allow(fd, path, handled&writeRights))
+	}
+	for _, path := range s.Stores {
+		err = errors.Join(err, allow(fd, path, storeRights))
 	}
 	for _, path := range s.Locks {
 		err = errors.Join(err, allow(fd, path, lockRights))

@@ -21,6 +21,7 @@ func (s *Sandbox) seatbeltArgs() (args []string) {
 	}
 	add("(allow file-write* %s)", s.Writable)
 	add("(allow file-write-create file-write-unlink file-write-times (require-all %s (vnode-type DIRECTORY)))", s.Locks)
+	add("(allow file-write-create %s)", s.Stores)
 	add("(deny file-write* %s)", s.Except)
 	return append(args, "-p", profile)
 }

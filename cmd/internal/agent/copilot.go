@@ -44,10 +44,10 @@ func copilotUsageFile(j Job, l *Launch) {
 	}
 }
 
-// copilotStem is the program and its subcommand, if that is a plain word.
+// copilotStem is the program alone, since copilot knows the subcommands of only some.
 func copilotStem(command []string) string {
-	if len(command) > 1 && !strings.HasPrefix(command[1], "-") && strings.Trim(command[1], "abcdefghijklmnopqrstuvwxyz-") == "" {
-		return command[0] + " " + command[1]
+	if len(command) > 1 && command[0] == "git" && !strings.ContainsAny(command[1], "(),") {
+		return "git " + command[1]
 	}
 	return command[0]
 }

@@ -117,10 +117,15 @@ func (r *Runner) openSandbox() error {
 func (s *sandbox) openCommon() []string {
 	common := slices.Concat(create(s.listed), s.harmless(systemTemp()...), s.caches())
 	// Git LFS passes a file through here even to answer `git status`.
+	return append(common, s.lfs("tmp")...)
+}
+
+// lfs is a directory of Git LFS, or nothing in a repository without it.
+func (s *sandbox) lfs(name string) []string {
 	if lfs := filepath.Join(confine.RealPath(s.repo.CommonDir), "lfs"); gitcore.Exists(lfs) {
-		common = append(common, create([]string{filepath.Join(lfs, "tmp")})...)
+		return create([]string{filepath.Join(lfs, name)})
 	}
-	return common
+	return nil
 }
 
 func (s *sandbox) openScratch() (scratch confine.Scratch, err error) {
@@ -233,6 +238,7 @@ func (s *sandbox) rules(site worktree.Site, temp string, needs agent.Needs) *con
 	rules := &confine.Sandbox{
 		Writable: slices.Concat([]string{dir, temp}, s.common(), create(s.harmless(needs.Dirs...))),
 		Locks:    create(s.harmless(needs.Locks...)),
+		Stores:   s.lfs("objects"), // `git diff` stores a changed LFS file
 	}
 	if site.Shadow != "" {
 		rules.Writable = append(rules.Writable, confine.RealPath(site.Shadow))
