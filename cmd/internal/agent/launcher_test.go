@@ -48,7 +48,7 @@ func TestCodexSandbox(t *testing.T) {
 	const roots = "-c sandbox_workspace_write.exclude_slash_tmp=true --add-dir /cache"
 	const exception = "\nexceptions: [{rule: SEC-001, member: m, approved_by: sam, reason: r, expires: 2999-01-01}]"
 	for template, own := range map[string]string{
-		"codex exec -":                                  "codex exec --sandbox workspace-write " + roots + " -",
+		"codex exec -": "codex exec --sandbox workspace-write " + roots + " -",
 		"npx @openai/codex exec -s workspace-write":     "npx @openai/codex exec " + roots + " -s workspace-write",
 		"codex exec --sandbox=read-only":                "codex exec --sandbox=read-only",
 		"codex exec --sandbox danger-full-access":       "",
