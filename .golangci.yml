@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [providers]
+
 linters:
   default: standard
   enable:
