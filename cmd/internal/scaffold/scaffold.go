@@ -63,7 +63,7 @@ func Init(o Options) (Report, error) {
 	r := Report{
 		Created: []string{}, Kept: []string{}, Next: []string{},
 		Setup: append([]string{}, found.setup...), Verify: append([]string{}, found.verify...),
-		Agents: installedAgents(), EnvFiles: envFiles(o.Ignored),
+		Agents: installedAgents(), EnvFiles: EnvFiles(o.Ignored),
 	}
 	files := [][2]string{
 		{config.MembersFile, renderMembers(o.User, r.Agents)},
@@ -97,7 +97,7 @@ func onPath(program string) bool {
 	})
 }
 
-func envFiles(ignored []string) []string {
+func EnvFiles(ignored []string) []string {
 	files := []string{}
 	for _, file := range ignored {
 		name := path.Base(file)
