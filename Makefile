@@ -5,7 +5,7 @@ LEFTHOOK := go tool -modfile=.ci/tools/go.mod lefthook
 
 export CGO_ENABLED := 0
 
-.PHONY: build test test-providers lint bench demo hooks clean
+.PHONY: build test test-providers lint bench bench-peers demo hooks clean
 
 build:
 	go build -trimpath -o bin/git-sdj ./cmd/git-sdj
@@ -23,6 +23,10 @@ lint: $(GOLANGCI_LINT)
 # For example: make bench BENCH='-rows add,claim -tasks 1000'
 bench: build
 	go run ./cmd/bench $(BENCH)
+
+# The peers are optional, and are not part of CI.
+bench-peers:
+	npm install --prefix bin/peers --no-package-lock cc-safety-net@2.4.5
 
 demo: build
 	PATH="$(CURDIR)/bin:$$PATH" sh cmd/demo/demo.sh

@@ -10,6 +10,8 @@ import (
 	"strings"
 )
 
+const shadowName = "sdj-shadow"
+
 // Shadow is a throw-away Git directory that stands in for a worktree's own
 // while code that we do not control runs there. It shows the repository's
 // objects, refs, settings and hooks, but whatever is written to it (a hook
@@ -25,7 +27,7 @@ type Shadow struct {
 // Shadow points the worktree at a new Shadow, which starts from this
 // Checkout's index, until Close.
 func (c Checkout) Shadow() (*Shadow, error) {
-	s := &Shadow{Dir: filepath.Join(c.GitDir, "sdj-shadow"), checkout: c}
+	s := &Shadow{Dir: filepath.Join(c.GitDir, shadowName), checkout: c}
 	if err := RemoveAll(s.Dir); err != nil {
 		return nil, err
 	}

@@ -39,3 +39,8 @@ func Home(repo *gitcore.Repo) string {
 
 // TrailerLine marks a commit as a task's.
 func TrailerLine(project, id string) string { return Trailer + ": " + project + "/" + id }
+
+// IsTaskBranch reports whether a branch is named like a task's.
+func IsTaskBranch(branch string) bool {
+	return strings.HasPrefix(branch, BranchPrefix) && strings.Count(branch, "/") == 2
+}

@@ -20,12 +20,14 @@ type lab struct {
 	dir    string
 	env    []string
 	random *rand.Rand
+	plain  func() (string, error) // an empty repository
 	ledger func() (string, error) // the repository with the large ledger, built on first use
 }
 
 func newLab(dir string, opts options) (*lab, error) {
 	l := &lab{options: opts, dir: dir, random: newRandom(opts.seed)}
 	l.env = append(testrepo.Env(dir), "PATH="+dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	l.plain = sync.OnceValues(l.newRepo)
 	l.ledger = sync.OnceValues(l.buildLedger)
 	binary, err := exec.LookPath(opts.binary)
 	if err != nil {
@@ -53,10 +55,10 @@ func (l *lab) newRepo() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := run(l.git(call{dir, []string{"init", "-q", "-b", "main"}})); err != nil {
+	if err := run(l.git(call{dir: dir, args: []string{"init", "-q", "-b", "main"}})); err != nil {
 		return "", err
 	}
-	return dir, run(l.git(call{dir, []string{"commit", "-q", "--allow-empty", "-m", "Start"}}))
+	return dir, run(l.git(call{dir: dir, args: []string{"commit", "-q", "--allow-empty", "-m", "Start"}}))
 }
 
 // buildLedger leaves the events to a child, because Linux counts a parent's
@@ -80,11 +82,14 @@ func (l *lab) buildLedger() (string, error) {
 	if err := run(fill); err != nil {
 		return "", err
 	}
-	return load.dir, run(l.git(call{load.dir, []string{"gc", "--quiet"}}))
+	return load.dir, run(l.git(call{dir: load.dir, args: []string{"gc", "--quiet"}}))
 }
 
 func (l *lab) git(c call) *exec.Cmd {
-	cmd := exec.Command("git", c.args...)
+	cmd := exec.Command(cmp.Or(c.program, "git"), c.args...)
+	if c.stdin != "" {
+		cmd.Stdin = strings.NewReader(c.stdin)
+	}
 	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, l.env, &strings.Builder{}
 	return cmd
 }

@@ -13,7 +13,7 @@ import (
 )
 
 type options struct {
-	binary              string
+	binary, peerDir     string
 	tasks, events, runs int
 	seed                uint64
 }
@@ -21,6 +21,7 @@ type options struct {
 func main() {
 	var opts options
 	flag.StringVar(&opts.binary, "binary", "bin/git-sdj", "the program to measure")
+	flag.StringVar(&opts.peerDir, "peers", "bin/peers", "where `make bench-peers` has installed the peers")
 	flag.IntVar(&opts.tasks, "tasks", 10_000, "tasks in the ledger")
 	flag.IntVar(&opts.events, "events", 50_000, "events in the ledger")
 	flag.IntVar(&opts.runs, "runs", 31, "timed runs of each row; slow rows take a sixth")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 type measurement struct {
 	median, bare time.Duration
 	peakBytes    int64
+	peers        []time.Duration // medians; 0 for a peer that is not installed
 }
 
 func (m measurement) bareStarts() float64 { return float64(m.median) / float64(m.bare) }
@@ -25,12 +27,20 @@ func (l *lab) measure(r row) (measurement, error) {
 	}
 	var ours, bare []time.Duration
 	var peakBytes int64
+	theirs := make([][]time.Duration, len(r.peers))
 	for range 1 + runs {
+		for i, p := range r.peers {
+			took, err := l.timePeer(p)
+			if err != nil {
+				return measurement{}, err
+			}
+			theirs[i] = append(theirs[i], took)
+		}
 		c, err := r.prepare(l)
 		if err != nil {
 			return measurement{}, err
 		}
-		baseline, _, err := l.time(call{c.dir, []string{"bare"}})
+		baseline, _, err := l.time(call{dir: c.dir, args: []string{"bare"}})
 		if err != nil {
 			return measurement{}, err
 		}
@@ -40,16 +50,21 @@ func (l *lab) measure(r row) (measurement, error) {
 		}
 		ours, bare, peakBytes = append(ours, took), append(bare, baseline), max(peakBytes, bytes)
 	}
-	return measurement{median(ours[1:]), median(bare[1:]), peakBytes}, nil
+	m := measurement{median: median(ours[1:]), bare: median(bare[1:]), peakBytes: peakBytes}
+	for _, times := range theirs {
+		m.peers = append(m.peers, median(times[1:]))
+	}
+	return m, nil
 }
 
 func (l *lab) time(c call) (took time.Duration, peakBytes int64, err error) {
 	cmd := l.git(c)
 	start := time.Now()
-	if err := run(cmd); err != nil {
-		return 0, 0, err
-	}
+	err = run(cmd)
 	took = time.Since(start)
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != c.status {
+		return 0, 0, cmp.Or(err, fmt.Errorf("%s: exit status 0, want %d", cmd, c.status))
+	}
 	peakBytes = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		peakBytes <<= 10
@@ -82,7 +97,7 @@ func (b budget) String() string {
 }
 
 func printHeader() {
-	fmt.Printf("%-10s %10s %8s %7s %8s  %-21s %s\n", "row", "median ms", "bare ms", "ratio", "peak MB", "budget", "verdict")
+	fmt.Printf("%-14s %10s %8s %7s %8s  %-21s %s\n", "row", "median ms", "bare ms", "ratio", "peak MB", "budget", "verdict")
 }
 
 func printRow(r row, m measurement) {
@@ -90,6 +105,9 @@ func printRow(r row, m measurement) {
 	if r.budget.holds(m) {
 		verdict = "ok"
 	}
-	fmt.Printf("%-10s %10.1f %8.1f %7.1f %8.1f  %-21s %s\n",
+	fmt.Printf("%-14s %10.1f %8.1f %7.1f %8.1f  %-21s %s\n",
 		r.name, m.median.Seconds()*1e3, m.bare.Seconds()*1e3, m.bareStarts(), float64(m.peakBytes)/(1<<20), r.budget, verdict)
+	for i, p := range r.peers {
+		fmt.Println("  " + p.compare(m.peers[i], m.median))
+	}
 }

@@ -16,6 +16,7 @@ type row struct {
 	budget budget
 	// prepare is not timed. It returns the call that is.
 	prepare func(l *lab) (call, error)
+	peers   []peer
 }
 
 // A budget's zero fields set no limit.
@@ -25,27 +26,38 @@ type budget struct {
 	megabytes  int64
 }
 
-// A call is a git command line and the directory to run it in.
+// A call is a command line and the directory to run it in.
 type call struct {
-	dir  string
-	args []string
+	dir     string
+	args    []string
+	program string // default: git
+	stdin   string
+	status  int // the exit status that counts as success
 }
 
 func rows() []row {
 	interactive := budget{bareStarts: 8, megabytes: 64}
+	guard := budget{bareStarts: 2}
 	return []row{
-		{"add", interactive, onLedger("add", "One more task")},
-		{"claim", interactive, claimNext},
-		{"show", interactive, showAny},
-		{"status", interactive, onLedger("status")},
-		{"ready", interactive, onLedger("ready", "--limit", "20")},
-		{"list", budget{bareStarts: 20}, onLedger("list", "--json")},
-		{"list-cold", budget{time: 1500 * time.Millisecond}, listWithoutCache},
-		{"import", budget{time: time.Second}, importAfresh},
+		{"guard-allow", guard, guardCall(harmless, 0), []peer{safetyNet(harmless)}},
+		{"guard-deny", guard, guardCall(dangerous, 2), []peer{safetyNet(dangerous)}},
+		{"add", interactive, onLedger("add", "One more task"), nil},
+		{"claim", interactive, claimNext, nil},
+		{"show", interactive, showAny, nil},
+		{"status", interactive, onLedger("status"), nil},
+		{"ready", interactive, onLedger("ready", "--limit", "20"), nil},
+		{"list", budget{bareStarts: 20}, onLedger("list", "--json"), nil},
+		{"list-cold", budget{time: 1500 * time.Millisecond}, listWithoutCache, nil},
+		{"import", budget{time: time.Second}, importAfresh, nil},
+		// Last, since their inputs raise the floor of peak memory.
+		{"guard-heredoc", budget{}, guardHeredoc(1 << 20), nil},
+		{"guard-write", budget{}, guardWrite(10 << 20), nil},
 	}
 }
 
-func sdj(dir string, args ...string) call { return call{dir, append([]string{"sdj"}, args...)} }
+func sdj(dir string, args ...string) call {
+	return call{dir: dir, args: append([]string{"sdj"}, args...)}
+}
 
 func onLedger(args ...string) func(*lab) (call, error) {
 	return func(l *lab) (call, error) {

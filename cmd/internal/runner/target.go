@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"strings"
-
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -34,7 +32,7 @@ func checkedOutTarget(repo *gitcore.Repo) (string, error) {
 		return "", err
 	case branch == "":
 		return "", gitcore.Invalid("HEAD is detached and no target is configured; %s", wayOn)
-	case strings.HasPrefix(branch, worktree.BranchPrefix) && strings.Count(branch, "/") == 2:
+	case worktree.IsTaskBranch(branch):
 		return "", gitcore.Invalid("%s is a task's own branch and no target is configured; %s", branch, wayOn)
 	}
 	return branch, nil
