@@ -4,6 +4,9 @@ lefthook: go tool -modfile=.ci/tools/go.mod lefthook
 pre-commit:
   parallel: true
   jobs:
+    # From source, so that a fresh clone needs no git-sdj on PATH.
+    - name: sdj
+      run: go run -buildvcs=false ./cmd/git-sdj check --staged
     - name: format
       glob: "*.go"
       run: gofmt -d {staged_files}

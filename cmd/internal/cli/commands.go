@@ -68,6 +68,7 @@ func commands() []entry {
 		{groupCare, "fsck", "Check the ledger against its history, or repair it", of[fsckCmd]},
 		{groupCare, "gc", "Remove what is merged or can be made again", of[gcCmd]},
 		{groupCare, "check", "Check what is staged, as a pre-commit hook", of[checkCmd]},
+		{groupCare, "hooks", "Install or uninstall the guard and the pre-commit check", of[hooksCmd]},
 		{groupCare, "version", "Print the version", of[versionCmd]},
 		{groupCare, "help", "List the commands, or explain one", of[helpCmd]},
 	}

@@ -76,6 +76,7 @@ func checks() []check {
 		{"tasks", (*exam).tasks},
 		{"sandbox", (*exam).sandbox},
 		{"hooks", (*exam).commitHooks},
+		{"guard", (*exam).guard},
 		{"include", (*exam).envFiles},
 	}
 }
