@@ -31,7 +31,7 @@ func Main(args []string) int {
 	defer app.close()
 	err := dispatch(app, args)
 	status := exitStatus(err)
-	if status != 0 {
+	if status != 0 && !errors.Is(err, errDenied) {
 		app.Warn("%v", err)
 	}
 	return status
@@ -47,7 +47,7 @@ func exitStatus(err error) int {
 		return 4
 	case errors.As(err, new(*gitcore.Refusal)):
 		return 3
-	case errors.As(err, new(*gitcore.InputError)):
+	case errors.Is(err, errDenied), errors.As(err, new(*gitcore.InputError)):
 		return 2
 	default:
 		return 1
@@ -55,6 +55,9 @@ func exitStatus(err error) int {
 }
 
 func dispatch(app *App, args []string) error {
+	if slices.Equal(args, []string{"guard"}) { // on the path of every tool call, with no flags to parse
+		return new(guardCmd).Run(app)
+	}
 	name, rest := splitCommand(args)
 	found, err := findCommand(name)
 	if err != nil {

@@ -1,0 +1,130 @@
+package gitcore
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/gcfg/v2"
+)
+
+// maxIncludeDepth is Git's own limit.
+const maxIncludeDepth = 10
+
+// Location is a checkout as its files describe it. Nothing here starts git, so
+// it suits callers that run before every tool call of an agent.
+type Location struct {
+	Root      string
+	GitDir    string // empty outside a repository
+	CommonDir string
+}
+
+// Discover finds the checkout around dir, an absolute path without symbolic
+// links that need not exist. Outside a repository the root is dir itself.
+func Discover(dir string) Location {
+	for root := dir; ; root = filepath.Dir(root) {
+		gitDir := filepath.Join(root, ".git")
+		if info, err := os.Stat(gitDir); err == nil {
+			if info.Mode().IsRegular() {
+				gitDir = pointedAt(gitDir, "gitdir: ")
+			}
+			if gitDir != "" && Exists(filepath.Join(gitDir, "HEAD")) {
+				return Location{root, gitDir, cmp.Or(pointedAt(filepath.Join(gitDir, "commondir"), ""), gitDir)}
+			}
+		}
+		if root == filepath.Dir(root) {
+			return Location{Root: dir}
+		}
+	}
+}
+
+// Branch is the branch that is checked out, or "" if there is none or the refs
+// are in a reftable.
+func (l Location) Branch() string {
+	if branch := symbolicRef(l.GitDir, "HEAD", "refs/heads/"); branch != ".invalid" {
+		return branch
+	}
+	return ""
+}
+
+// DefaultBranch is what a remote's HEAD names, origin's first, or "".
+func (l Location) DefaultBranch() string {
+	if l.CommonDir == "" {
+		return ""
+	}
+	head := func(remote string) string {
+		return symbolicRef(l.CommonDir, "refs/remotes/"+remote+"/HEAD", "refs/remotes/"+remote+"/")
+	}
+	branch := head("origin")
+	remotes, _ := os.ReadDir(filepath.Join(l.CommonDir, "refs/remotes")) // there may be none
+	for _, remote := range remotes {
+		branch = cmp.Or(branch, head(remote.Name()))
+	}
+	return branch
+}
+
+func symbolicRef(dir, name, prefix string) string {
+	if dir == "" {
+		return ""
+	}
+	content, _ := os.ReadFile(filepath.Join(dir, name)) // a missing ref names nothing
+	if target, ok := strings.CutPrefix(strings.TrimSpace(string(content)), "ref: "+prefix); ok {
+		return target
+	}
+	return ""
+}
+
+// MainRoot is the repository's main checkout, or this one if it has none.
+func (l Location) MainRoot() string {
+	if l.GitDir != l.CommonDir && filepath.Base(l.CommonDir) == ".git" {
+		return filepath.Dir(l.CommonDir)
+	}
+	return l.Root
+}
+
+// HooksDir is where Git looks for hooks. It reads the user's and the
+// repository's configuration, and follows `include` but not `includeIf`.
+func (l Location) HooksDir() string {
+	if l.GitDir == "" {
+		return ""
+	}
+	home := os.Getenv("HOME")
+	files := []string{filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git/config"), home + "/.gitconfig"}
+	if global, set := os.LookupEnv("GIT_CONFIG_GLOBAL"); set {
+		files = []string{global}
+	}
+	dir := filepath.Join(l.CommonDir, "hooks")
+	for _, file := range append(files, filepath.Join(l.CommonDir, "config"), filepath.Join(l.GitDir, "config.worktree")) {
+		dir = cmp.Or(hooksPathIn(file, 0), dir)
+	}
+	return configPath(l.Root, dir)
+}
+
+func hooksPathIn(name string, depth int) (path string) {
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	// Git itself reports a malformed file; what stands before the fault counts.
+	_ = gcfg.ReadWithCallback(file, func(section, subsection, key, value string, _ bool) error {
+		switch strings.ToLower(section + "." + subsection + "." + key) {
+		case "core..hookspath":
+			path = value
+		case "include..path":
+			if depth < maxIncludeDepth {
+				path = cmp.Or(hooksPathIn(configPath(filepath.Dir(name), value), depth+1), path)
+			}
+		}
+		return nil
+	})
+	return path
+}
+
+func configPath(base, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return absolute(base, path)
+}
