@@ -15,6 +15,7 @@ test:
 
 # For example: make test-providers PROVIDERS='-run /codex'
 test-providers: build bin/clis/installed
+	go build -modfile=.ci/tools/go.mod -o bin/lefthook github.com/evilmartians/lefthook/v2
 	go test -tags providers -count=1 -v -timeout 20m -exec "'$(CURDIR)/cmd/providertest/offline.sh'" ./cmd/providertest $(PROVIDERS)
 
 lint: $(GOLANGCI_LINT)

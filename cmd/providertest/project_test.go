@@ -36,6 +36,7 @@ type project struct {
 	t     *testing.T
 	model *mockmodel.Server
 	home  string
+	path  string // the only directory on PATH
 	env   []string
 }
 
@@ -51,10 +52,11 @@ func eachCLI(t *testing.T, test func(*testing.T, cli)) {
 
 func newProject(t *testing.T, c cli, script ...mockmodel.Step) *project {
 	p := &project{Repo: testrepo.New(t), t: t, model: mockmodel.Start(t, script...), home: t.TempDir()}
+	p.path = p.pathWith(c)
 	url := strings.NewReplacer("{url}", p.model.URL)
 	// TMPDIR is beside HOME, because codex will not keep its state below it. The
 	// zone is off the full hour, since some CLIs give reset times by the local clock.
-	p.env = append(testrepo.Env(p.home), "PATH="+p.pathWith(c), "TMPDIR="+t.TempDir(), "TZ=Asia/Kolkata",
+	p.env = append(testrepo.Env(p.home), "PATH="+p.path, "TMPDIR="+t.TempDir(), "TZ=Asia/Kolkata",
 		"npm_config_offline=true", "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		p.env = append(p.env, name+"="+p.model.URL, strings.ToLower(name)+"="+p.model.URL)
@@ -124,11 +126,15 @@ func (p *project) sdj(status int, args ...string) gjson.Result {
 }
 
 func (p *project) try(args ...string) (stdout, stderr string, status int) {
+	return p.start("git", append([]string{"sdj"}, args...)...)
+}
+
+func (p *project) start(program string, args ...string) (stdout, stderr string, status int) {
 	// Left alone, a CLI may wait out a limit of hours.
 	ctx, cancel := context.WithTimeout(p.t.Context(), 3*time.Minute)
 	defer cancel()
 	var out, errs strings.Builder
-	cmd := exec.CommandContext(ctx, "git", append([]string{"sdj"}, args...)...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, p.env, &out, &errs
 	// Git passes this signal on, and the runner then ends its agents.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 30*time.Second

@@ -28,7 +28,7 @@ type hookTable struct {
 }
 
 func claudeHooks() hookTable {
-	return hookTable{"PreToolUse", `,"onFailure":"block"`, []string{"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop"}}
+	return hookTable{"PreToolUse", `,"onFailure":"block"`, []string{"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "SessionStart"}}
 }
 
 func codexHooks() hookTable  { return hookTable{gate: "PreToolUse", others: []string{"PostToolUse"}} }

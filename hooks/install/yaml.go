@@ -217,7 +217,7 @@ func (f *yamlFile) removeCheck() {
 			if len(list.Content) == size {
 				f.lines[listKey.Line-1] = ""
 				if len(hook.Content) == 2 {
-					f.lines[hookKey.Line-1] = ""
+					f.cutKey(hookKey)
 				}
 			}
 			return
@@ -236,6 +236,14 @@ func (f *yamlFile) cutBlock(line int) {
 			}
 			f.lines[i] = ""
 		}
+	}
+}
+
+// cutKey also takes the empty line that appendBlock leaves above the file's last key.
+func (f *yamlFile) cutKey(key *yaml.Node) {
+	f.lines[key.Line-1] = ""
+	if above := key.Line - 2; above >= 0 && f.lines[above] == f.end && strings.Join(f.lines[key.Line:], "") == "" {
+		f.lines[above] = ""
 	}
 }
 

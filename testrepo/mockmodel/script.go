@@ -28,6 +28,9 @@ func Say(text string) Step { return Step{text: text} }
 // Call uses one of the CLI's tools.
 func Call(tool string, args Args) Step { return Step{tool: tool, input: encode(args)} }
 
+// CallJSON is Call for arguments that are not all text.
+func CallJSON(tool, input string) Step { return Step{tool: tool, input: input} }
+
 // CallRaw uses a tool whose input is free text, which only the Responses API has.
 func CallRaw(tool, input string) Step { return Step{tool: tool, input: input, raw: true} }
 

@@ -38,6 +38,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	script   []Step
+	branches map[string][]Step // by their conversation's prompt
 	requests []Request
 	refused  []string
 }
@@ -61,11 +62,18 @@ func apis() []api {
 
 // Start serves a script until the test ends.
 func Start(t testing.TB, script ...Step) *Server {
-	s := &Server{script: script}
+	s := &Server{script: script, branches: map[string][]Step{}}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// Branch plays another script to a conversation that opens with a prompt, such as a sub-agent's.
+func (s *Server) Branch(prompt string, script ...Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.branches[prompt] = script
 }
 
 // Requests returns the turns of the conversations so far, without side requests.
@@ -136,8 +144,14 @@ func (s *Server) next(r Request) (step Step, id string) {
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, r)
 	step = Say("The script has ended.")
-	if n := len(r.ToolResults); n < len(s.script) {
-		step = s.script[n].in(r.Body)
+	script := s.script
+	for prompt, other := range s.branches {
+		if strings.Contains(gjson.Get(r.Body, "messages.0").Raw, prompt) {
+			script = other
+		}
+	}
+	if n := len(r.ToolResults); n < len(script) {
+		step = script[n].in(r.Body)
 	}
 	return step, fmt.Sprint("mock", len(s.requests))
 }

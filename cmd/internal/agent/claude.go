@@ -1,13 +1,12 @@
 package agent
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
 
 func claudeLauncher() launcher {
-	return launcher{command: claudeCommand, complete: claudeBudget, needs: claudeNeeds}
+	return launcher{command: claudeCommand, complete: claudeBudget, guard: claudeGuard, needs: claudeNeeds}
 }
 
 func claudeCommand(r request) Launch {
@@ -50,9 +49,5 @@ func claudeBudget(j Job, l *Launch) {
 	if limit, err := strconv.ParseFloat(own, 64); err == nil && limit <= j.BudgetUSD {
 		return
 	}
-	end := len(l.Argv) // of two such options the last counts
-	if i := slices.Index(l.Argv, "--"); i > programAt(l.Argv, "claude") {
-		end = i
-	}
-	l.Argv = slices.Insert(l.Argv, end, flag, strconv.FormatFloat(j.BudgetUSD, 'f', -1, 32))
+	l.Argv = addOption(l.Argv, programAt(l.Argv, "claude"), flag, strconv.FormatFloat(j.BudgetUSD, 'f', -1, 32))
 }

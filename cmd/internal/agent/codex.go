@@ -12,7 +12,7 @@ import (
 const codexEditSandbox = "workspace-write"
 
 func codexLauncher() launcher {
-	return launcher{command: codexCommand, complete: codexSandbox, needs: codexNeeds}
+	return launcher{command: codexCommand, complete: codexSandbox, guard: codexGuard, needs: codexNeeds}
 }
 
 func codexCommand(r request) Launch {
@@ -29,9 +29,8 @@ func codexCommand(r request) Launch {
 // since its sandbox cannot start inside ours. A command that switches it off,
 // or that hides codex in a script, gets ours.
 func codexSandbox(j Job, l *Launch) {
-	at := programAt(l.Argv, "codex")
-	exec := slices.IndexFunc(l.Argv[at+1:], func(word string) bool { return word == "exec" || word == "e" })
-	if at < 0 || exec < 0 || codexUnconfined(l.Argv) {
+	at, exec := codexExec(l.Argv)
+	if at < 0 || codexUnconfined(l.Argv) {
 		return
 	}
 	l.OwnSandbox = true
@@ -53,7 +52,17 @@ func codexSandbox(j Job, l *Launch) {
 			added = append(added, "--add-dir", dir)
 		}
 	}
-	l.Argv = slices.Insert(l.Argv, at+exec+2, added...)
+	l.Argv = slices.Insert(l.Argv, exec+1, added...)
+}
+
+// codexExec finds the program and its exec subcommand. Both are -1 if one is missing.
+func codexExec(argv []string) (program, exec int) {
+	program = programAt(argv, "codex")
+	exec = slices.IndexFunc(argv[program+1:], func(word string) bool { return word == "exec" || word == "e" })
+	if program < 0 || exec < 0 {
+		return -1, -1
+	}
+	return program, program + 1 + exec
 }
 
 func codexUnconfined(argv []string) bool {

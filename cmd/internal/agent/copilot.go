@@ -13,7 +13,7 @@ import (
 )
 
 func copilotLauncher() launcher {
-	return launcher{command: copilotCommand, complete: copilotUsageFile, needs: copilotNeeds}
+	return launcher{command: copilotCommand, complete: copilotUsageFile, guard: copilotGuard, needs: copilotNeeds}
 }
 
 func copilotCommand(r request) Launch {

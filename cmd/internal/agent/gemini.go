@@ -12,7 +12,7 @@ import (
 )
 
 func geminiLauncher() launcher {
-	return launcher{command: geminiCommand, needs: geminiNeeds, bypass: []string{"-y"}}
+	return launcher{command: geminiCommand, guard: geminiGuard, needs: geminiNeeds, bypass: []string{"-y"}}
 }
 
 func geminiCommand(r request) Launch {

@@ -30,8 +30,9 @@ type Job struct {
 	Project   string
 	Task      string
 	Worktree  string
-	Attempt   int     // from 1
-	BudgetUSD float64 // what it may still spend, for a CLI that can enforce that; 0: no cap
+	Paths     []string // the task's
+	Attempt   int      // from 1
+	BudgetUSD float64  // what it may still spend, for a CLI that can enforce that; 0: no cap
 	// Temp is a private directory, and Writable the others beside the worktree that
 	// it may write. Without Temp the command is only for show, with stand-ins for both.
 	Temp     string
@@ -49,6 +50,8 @@ type Launch struct {
 	Env []string
 	// Files maps paths in Job.Temp to the content that they must have before the start.
 	Files map[string]string
+	// Links maps paths in Job.Temp to what they must link to.
+	Links map[string]string
 	// UsageFile is where the CLI leaves its token counts, if not in its output.
 	UsageFile string
 	// OwnSandbox means that the CLI confines itself, and fails inside another sandbox.

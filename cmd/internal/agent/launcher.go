@@ -15,6 +15,8 @@ type launcher struct {
 	command func(request) Launch
 	// complete, if set, adds what only a run knows to that command or to a template's.
 	complete func(Job, *Launch)
+	// guard has either command call `git sdj guard` before each tool.
+	guard func(j Job, l *Launch, checkout string) error
 	// needs says what the CLI must be able to write, in a run that ends by until.
 	needs func(home string, until time.Time) Needs
 	// bypass lists words that skip permission checks, and are harmless in other programs.
@@ -78,4 +80,25 @@ func option(argv []string, names ...string) (value string, found bool) {
 		return value, true
 	}
 	return "", false
+}
+
+// addOption puts an option last among those of the program at an index, where it outranks an earlier one.
+func addOption(argv []string, program int, name, value string) []string {
+	end := len(argv)
+	if i := slices.Index(argv[program:], "--"); i >= 0 {
+		end = program + i
+	}
+	return slices.Insert(argv, end, name, value)
+}
+
+// withoutOption removes what option finds after an index.
+func withoutOption(argv []string, program int, name string) []string {
+	for i := program; i < len(argv); i++ {
+		if argv[i] == name {
+			return slices.Delete(argv, i, min(i+2, len(argv)))
+		} else if strings.HasPrefix(argv[i], name+"=") {
+			return slices.Delete(argv, i, i+1)
+		}
+	}
+	return argv
 }

@@ -14,7 +14,7 @@ const (
 )
 
 func opencodeLauncher() launcher {
-	return launcher{command: opencodeCommand, needs: opencodeNeeds, bypass: []string{"--auto"}}
+	return launcher{command: opencodeCommand, guard: opencodeGuard, needs: opencodeNeeds, bypass: []string{"--auto"}}
 }
 
 func opencodeCommand(r request) Launch {
@@ -33,13 +33,19 @@ func opencodeReviewSettings(r request) string {
 	if r.mayBrowse() {
 		permission += `,"webfetch":"allow","websearch":"allow"`
 	}
+	settings := opencodeOwnSettings()
+	settings["agent"] = json.RawMessage(`{"` + opencodeReviewer + `":{"mode":"primary","permission":{` + permission + `}}}`)
+	merged, _ := json.Marshal(settings) // every part is valid JSON
+	return string(merged)
+}
+
+// opencodeOwnSettings are those that the user has put in the environment.
+func opencodeOwnSettings() map[string]json.RawMessage {
 	var settings map[string]json.RawMessage
 	if json.Unmarshal([]byte(os.Getenv(opencodeSettings)), &settings) != nil || settings == nil {
 		settings = map[string]json.RawMessage{}
 	}
-	settings["agent"] = json.RawMessage(`{"` + opencodeReviewer + `":{"mode":"primary","permission":{` + permission + `}}}`)
-	merged, _ := json.Marshal(settings) // every part is valid JSON
-	return string(merged)
+	return settings
 }
 
 // opencodeNeeds leaves out the files of its settings and of its cache, which holds plugins.

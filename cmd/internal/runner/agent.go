@@ -77,7 +77,7 @@ func (j *job) editInPlace(work func(dir string) error) error {
 // ask starts a member with a plan, and returns its answer. The run is added to
 // the pending evidence first, so that even a crash leaves a trace of it.
 func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, plan string) (agent.Result, error) {
-	job := agent.Job{Member: member, Phase: agent.Phase(phase), Project: j.project, Task: j.task.ID, Worktree: dir, Attempt: j.attempt}
+	job := agent.Job{Member: member, Phase: agent.Phase(phase), Project: j.project, Task: j.task.ID, Worktree: dir, Attempt: j.attempt, Paths: j.task.Paths}
 	launch, err := agent.NewLaunch(j.Config, job)
 	if err != nil {
 		return agent.Result{}, err

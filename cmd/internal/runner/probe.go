@@ -24,7 +24,7 @@ type Probe struct{ runner *Runner }
 func NewProbe(repo *gitcore.Repo, project string, cfg *config.Config) (Probe, error) {
 	r := &Runner{
 		Options: Options{Repo: repo, Config: cfg, Progress: func(Progress) {}},
-		project: project, environ: childEnviron(os.Environ()), masker: protect.NewMasker(os.Environ()),
+		project: project, environ: childEnviron(cfg.Root, config.LoadGuard(cfg.Root).SpecGate), masker: protect.NewMasker(os.Environ()),
 	}
 	var err error
 	if r.sandbox, err = newSandbox(repo, cfg.Sandbox); err != nil {

@@ -18,6 +18,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/events"
 	"sdj/gitcore"
+	"sdj/hooks"
 	"sdj/protect"
 	"sdj/worktree"
 )
@@ -44,6 +45,7 @@ type Runner struct {
 	id        string
 	project   string
 	environ   []string
+	gate      hooks.SpecGate
 	masker    *protect.Masker
 	protected *protect.Paths
 	worktrees *worktree.Manager
@@ -85,11 +87,12 @@ func New(options Options) (*Runner, error) {
 		Options: options,
 		id:      ulid.Make().String(),
 		project: options.Ledger.Project(),
-		environ: childEnviron(os.Environ()),
+		gate:    config.LoadGuard(cfg.Root).SpecGate,
 		masker:  protect.NewMasker(os.Environ()),
 		queues:  map[string]*worktree.Queue{},
 		jobs:    map[string]*job{},
 	}
+	r.environ = childEnviron(cfg.Root, r.gate)
 	r.rests.repo, r.rests.run, r.budget.capUSD = options.Repo, r.id, options.MaxCostUSD
 	r.worktrees = Worktrees(options.Repo, r.project, cfg)
 	var err error
@@ -123,13 +126,6 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 		options.HooksDir = relative
 	}
 	return protect.NewPaths(options)
-}
-
-// childEnviron is what every agent and command starts from (GIT-004).
-func childEnviron(environ []string) []string {
-	return slices.DeleteFunc(gitcore.ScrubEnv(environ), func(entry string) bool {
-		return strings.HasPrefix(entry, "OLDPWD=") || strings.HasPrefix(entry, "SDJ_ARCHITECT_CONTEXT=")
-	})
 }
 
 // begin takes the GIT-004 baseline. The returned function ends the run.

@@ -1,11 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"sdj/cmd/internal/agent"
+	"sdj/events"
 	"sdj/protect/confine"
 	"sdj/worktree"
 )
@@ -22,6 +25,9 @@ func (c caller) runAgent(ctx context.Context, job agent.Job, plan string) (agent
 	launch, err := c.launch(job)
 	if err != nil {
 		return agent.Outcome{}, err
+	}
+	if job.Phase == agent.PhaseEdit {
+		launch.Env = append(launch.Env, gateEnv(c.gate, job.Paths)...)
 	}
 	c.member = job.Member.Nickname
 	output := agent.NewOutput(job.Member.Provider, c.Config.Providers[job.Member.Provider].RateLimitDetection)
@@ -53,10 +59,17 @@ func (r *Runner) launch(job agent.Job) (agent.Launch, error) {
 	if err != nil {
 		return launch, err
 	}
+	if err := launch.Guard(job, r.Config.Root); err != nil {
+		return launch, stop(events.BlockAgentFailed, "HOOK-002: cannot switch the guard on for %s: %v", job.Member.Nickname, err)
+	}
 	for name, content := range launch.Files {
-		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
-			return launch, fmt.Errorf("prepare the start of %s: %w", job.Member.Nickname, err)
-		}
+		err = cmp.Or(err, os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600))
+	}
+	for name, target := range launch.Links {
+		err = cmp.Or(err, os.Symlink(target, name))
+	}
+	if err != nil {
+		return launch, fmt.Errorf("prepare the start of %s: %w", job.Member.Nickname, err)
 	}
 	return launch, nil
 }
