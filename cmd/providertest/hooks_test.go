@@ -70,6 +70,15 @@ func TestClaudeIsDenied(t *testing.T) {
 	p.expectMode("base.txt", 0o600)
 }
 
+// HOOK-001: claude skips a settings file that has a comment.
+func TestClaudeWithCommentedSettings(t *testing.T) {
+	p := conversation(t, claude().shell("chmod 777 base.txt"))
+	p.Write(".claude/settings.json", "// Mine.\n{}\n")
+	p.sdj(0, "hooks", "install")
+	p.talk("Change the mode")
+	p.told(0, "chmod-777")
+}
+
 // HOOK-001: a guard that cannot start is no pass.
 func TestClaudeWithoutTheBinary(t *testing.T) {
 	p := conversation(t, claude().shell("chmod 700 base.txt"))

@@ -2,6 +2,7 @@ package install
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,10 @@ var (
 	OpencodePlugin string
 )
 
-const claudeLocal = ".claude/settings.local.json"
+const (
+	claudeShared = ".claude/settings.json"
+	claudeLocal  = ".claude/settings.local.json"
+)
 
 // cli is an agent CLI. Its first part is the one that calls the guard.
 type cli struct {
@@ -29,12 +33,12 @@ type cli struct {
 	parts []part
 }
 
-func clis() []cli {
+func clis(root string) []cli {
 	return []cli{
 		{"claude", nil, []part{
-			claudeHooks().part("claude", ".claude/settings.json", claudeAdvice),
-			// Only here does false outrank a true in the user's own settings.
-			{owner: "claude", path: claudeLocal, add: editJSON(pinHooks), remove: editJSON(unpinHooks), unmarked: true},
+			claudeHooks().part("claude", claudeShared, unlessPlain("Claude Code skips "+claudeShared+", which is not plain JSON in UTF-8. "+
+				"The guard is in "+claudeLocal+" too; remove comments and final commas so that other clones get it")),
+			claudeLocalPart(root),
 			wholeFile("claude", ".claude/skills/sdj-architect/SKILL.md", architectSkill, ""),
 			wholeFile("claude", ".claude/skills/sdj-plan/SKILL.md", planSkill, ""),
 		}},
@@ -52,7 +56,7 @@ func clis() []cli {
 
 // CLIs names the agent CLIs that can be set up.
 func CLIs() (names []string) {
-	for _, c := range clis() {
+	for _, c := range clis("") {
 		names = append(names, c.name)
 	}
 	return names
@@ -64,11 +68,31 @@ func (c cli) configuredIn(root string) bool {
 
 func always(advice string) func(string) string { return func(string) string { return advice } }
 
-func claudeAdvice(text string) string {
-	if d, _, err := parseJSON(strings.TrimPrefix(text, "\ufeff")); err != nil || !d.root.IsStandard() {
-		return "Claude Code may skip settings that are not plain JSON in UTF-8; check that /hooks lists the guard"
+func isPlainJSON(text string) bool { return json.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))) }
+
+func unlessPlain(advice string) func(string) string {
+	return func(text string) string {
+		if isPlainJSON(text) {
+			return ""
+		}
+		return advice
 	}
-	return ""
+}
+
+// claudeLocalPart pins the hooks on: only here does false outrank a true in the
+// user's own settings. It also carries them if claude would skip the shared file.
+func claudeLocalPart(root string) part {
+	return part{
+		owner: "claude", path: claudeLocal, unmarked: true,
+		add: func(text string) (string, error) {
+			if shared, _ := readFile(filepath.Join(root, claudeShared)); strings.Trim(string(shared), blank) != "" && !isPlainJSON(string(shared)) {
+				return inTurn(text, editJSON(pinHooks), claudeHooks().add(guardCommand))
+			}
+			return editJSON(pinHooks)(text)
+		},
+		remove: func(text string) (string, error) { return inTurn(text, editJSON(removeHooks), editJSON(unpinHooks)) },
+		next:   unlessPlain("Claude Code skips " + claudeLocal + ", which is not plain JSON in UTF-8; remove comments and final commas"),
+	}
 }
 
 // copilotHooks needs no orDeny: copilot denies on any failure.

@@ -43,7 +43,7 @@ type part struct {
 // the repository has settings for. If a file cannot be read, none is written.
 func Install(repo *gitcore.Repo, named []string) ([]Change, error) {
 	var parts []part
-	for _, c := range clis() {
+	for _, c := range clis(repo.Root) {
 		if c.name == "claude" || slices.Contains(named, c.name) || c.configuredIn(repo.Root) {
 			parts = append(parts, c.parts...)
 		}
@@ -54,7 +54,7 @@ func Install(repo *gitcore.Repo, named []string) ([]Change, error) {
 // Uninstall undoes Install. A file that nobody has changed since gets its old bytes back.
 func Uninstall(repo *gitcore.Repo) ([]Change, error) {
 	var parts []part
-	for _, c := range clis() {
+	for _, c := range clis(repo.Root) {
 		parts = append(parts, c.parts...)
 	}
 	changes, err := apply(repo, slices.Concat(parts, lefthookParts(repo.Root), []part{excludePart(repo)}), (*edit).uninstall)
@@ -63,7 +63,7 @@ func Uninstall(repo *gitcore.Repo) ([]Change, error) {
 
 // Installed names the CLIs whose settings in a checkout call the guard.
 func Installed(root string) (names []string) {
-	for _, c := range clis() {
+	for _, c := range clis(root) {
 		p := c.parts[0]
 		if old, err := readFile(filepath.Join(root, p.path)); err == nil && old != nil {
 			if added, err := transform(old, p.add); err == nil && same(old, added) {

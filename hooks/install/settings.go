@@ -115,13 +115,20 @@ func GeminiForRun(settings []byte) (string, error) {
 	}))
 }
 
+func inTurn(text string, changes ...func(string) (string, error)) (_ string, err error) {
+	for _, change := range changes {
+		if text, err = change(text); err != nil {
+			break
+		}
+	}
+	return text, err
+}
+
 // forRun returns plain JSON on one line.
 func forRun(settings []byte, changes ...func(string) (string, error)) (string, error) {
 	text, err := encodingOf(settings).NewDecoder().String(string(settings))
-	for _, change := range changes {
-		if err == nil {
-			text, err = change(text)
-		}
+	if err == nil {
+		text, err = inTurn(text, changes...)
 	}
 	if err != nil {
 		return "", err
