@@ -1,0 +1,155 @@
+package shell
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The limits on a command line. Work is counted, never timed.
+const (
+	maxSize        = 8 << 20
+	maxDepth       = 100
+	maxParserStack = 2500
+	maxWork        = 96 << 20 // bytes handled, with stepCost for each word and command
+	stepCost       = 128
+	maxBraces      = 256
+	maxBraceWords  = 4096
+	maxPart        = 240
+)
+
+// refusal ends the analysis by panic, from any depth.
+type refusal struct{ rule, why string }
+
+type analyzer struct {
+	ctx      Context
+	result   Analysis
+	seen     map[Finding]bool
+	files    map[string]string // what the line has put into files, by path
+	branches map[string]string // what it has checked out and fetched, by repository
+	depth    int
+	work     int
+	serial   int // numbers the names made up for pipes and temporary files
+}
+
+// Analyze classifies a command line. What it cannot read, it denies.
+func Analyze(command string, ctx Context) (result Analysis) {
+	a := &analyzer{ctx: ctx, seen: map[Finding]bool{}, files: map[string]string{}, branches: map[string]string{}}
+	defer func() {
+		if r := recover(); r != nil {
+			a.refuse(r, excerpt(command))
+		}
+		slices.SortStableFunc(a.result.Findings, func(x, y Finding) int { return cmp.Compare(y.Verdict, x.Verdict) })
+		result = a.result
+	}()
+	if len(command) > maxSize {
+		panic(refusal{ruleTooComplex, fmt.Sprintf("it is longer than %d MiB", maxSize>>20)})
+	}
+	top := frame{analyzer: a, scope: &scope{}, stdin: unknown}
+	top.scope.set("PWD", cmp.Or(ctx.Cwd, unknown))
+	top.script(command)
+	if top.lefthookOff() { // the export would outlive this line
+		top.part = excerpt(command)
+		top.report(ruleSkipHooks)
+	}
+	return a.result
+}
+
+func (a *analyzer) refuse(cause any, part string) {
+	r, ok := cause.(refusal)
+	if !ok {
+		r = refusal{ruleUnreadable, fmt.Sprint("the analysis crashed: ", cause)}
+	}
+	finding := newFinding(r.rule, part)
+	finding.Reason += ": " + excerpt(r.why)
+	a.add(finding)
+}
+
+func (a *analyzer) add(f Finding) {
+	if !a.seen[f] {
+		a.seen[f] = true
+		a.result.Findings = append(a.result.Findings, f)
+	}
+}
+
+func (a *analyzer) spend(bytes int) {
+	if a.work += bytes + stepCost; a.work > maxWork {
+		panic(refusal{ruleTooComplex, "it expands to too many words and commands"})
+	}
+}
+
+func (a *analyzer) enter() {
+	a.spend(0)
+	if a.depth++; a.depth > maxDepth {
+		panic(tooDeep())
+	}
+}
+
+func (a *analyzer) leave() { a.depth-- }
+
+func tooDeep() refusal {
+	return refusal{ruleTooComplex, fmt.Sprintf("it nests deeper than %d levels", maxDepth)}
+}
+
+// shallowReader stops the parser before it overflows the stack, which no
+// recover could catch. The parser has no limit of its own, but reads in small pieces.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	var pc [1]uintptr
+	if runtime.Callers(maxParserStack, pc[:]) > 0 {
+		panic(tooDeep())
+	}
+	return r.Reader.Read(p)
+}
+
+// script follows shell source and gives its output.
+func (f frame) script(source string) string {
+	f.spend(4 * len(source))
+	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+	if err != nil {
+		panic(refusal{ruleUnreadable, err.Error()})
+	}
+	f.source = source
+	return f.stmts(file.Stmts)
+}
+
+func excerpt(text string) string {
+	if len(text) > maxPart {
+		text = strings.ToValidUTF8(text[:maxPart], "") + "…"
+	}
+	return starred(strings.TrimRight(text, "; \n"))
+}
+
+func (c call) record() {
+	command := Command{Program: c.program, Args: make([]string, len(c.args)), Part: c.part}
+	for i, arg := range c.args {
+		command.Args[i] = starred(arg)
+	}
+	if dir := c.cwd(); known(dir) {
+		command.Dir = dir
+	}
+	c.result.Commands = append(c.result.Commands, command)
+}
+
+func (c call) checkUserRules() {
+	for _, rule := range c.ctx.UserRules {
+		if path.Base(rule.Program) == c.program && !slices.ContainsFunc(rule.Words, c.lacks) {
+			c.add(Finding{rule.ID, rule.Reason, rule.Alternative, cmp.Or(rule.Verdict, Deny), c.part})
+		}
+	}
+}
+
+// lacks takes --name=value for each of its halves, too.
+func (c call) lacks(word string) bool {
+	return !slices.ContainsFunc(c.args, func(arg string) bool {
+		name, value, _ := strings.Cut(arg, "=")
+		return arg == word || strings.HasPrefix(arg, "-") && (name == word || value == word)
+	})
+}
