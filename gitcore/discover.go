@@ -1,12 +1,14 @@
 package gitcore
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/go-git/gcfg/v2"
+	"github.com/go-git/gcfg/v2/scanner"
+	"github.com/go-git/gcfg/v2/token"
 )
 
 // maxIncludeDepth is Git's own limit.
@@ -101,25 +103,35 @@ func (l Location) HooksDir() string {
 	return configPath(l.Root, dir)
 }
 
+// hooksPathIn uses only gcfg's scanner: its reader would slow every start by importing gob.
 func hooksPathIn(name string, depth int) (path string) {
-	file, err := os.Open(name)
-	if err != nil {
+	content, _ := os.ReadFile(name) // most of these files are optional
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	var words scanner.Scanner
+	file, err := token.NewFileSet().AddFile(name, 1, len(content))
+	if err != nil || words.Init(file, content, nil, 0) != nil {
 		return ""
 	}
-	defer file.Close()
-	// Git itself reports a malformed file; what stands before the fault counts.
-	_ = gcfg.ReadWithCallback(file, func(section, subsection, key, value string, _ bool) error {
-		switch strings.ToLower(section + "." + subsection + "." + key) {
-		case "core..hookspath":
-			path = value
-		case "include..path":
-			if depth < maxIncludeDepth {
-				path = cmp.Or(hooksPathIn(configPath(filepath.Dir(name), value), depth+1), path)
-			}
+	for section, key, header := "", "", false; ; {
+		switch _, kind, text, err := words.Scan(); {
+		case err != nil || kind == token.EOF:
+			return path
+		case kind == token.LBRACK:
+			section, header = "", true
+		case header:
+			section, header = section+strings.ToLower(text), kind != token.RBRACK
+		case kind == token.IDENT:
+			key = section + "." + strings.ToLower(text)
+		case kind == token.STRING && key == "core.hookspath":
+			path = unquoteConfig(text)
+		case kind == token.STRING && key == "include.path" && depth < maxIncludeDepth:
+			path = cmp.Or(hooksPathIn(configPath(filepath.Dir(name), unquoteConfig(text)), depth+1), path)
 		}
-		return nil
-	})
-	return path
+	}
+}
+
+func unquoteConfig(value string) string {
+	return strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, "").Replace(value)
 }
 
 func configPath(base, path string) string {

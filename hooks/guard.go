@@ -77,11 +77,11 @@ func (p *Project) toolCall(c *call) ([]shell.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.hideMarker()
 	if c.moment == beforeTool {
 		return p.judge(analysis, edits, c.canAsk()), nil
 	}
 	p.openPullRequest(c, analysis)
-	p.hideMarker()
 	findings := p.validateEdited(edits)
 	if c.cli != claude && c.cli != codex { // these hear a warning only after the call
 		for _, f := range p.judge(analysis, edits, false) {

@@ -86,7 +86,7 @@ func sessionPID() int {
 	}
 	for pid := os.Getppid(); ; {
 		name, parent := processInfo(pid)
-		if parent <= 1 || !slices.Contains([]string{"git", "sh", "bash", "dash", "zsh"}, name) {
+		if parent <= 1 || !slices.Contains([]string{"git", "sh", "bash", "dash", "zsh", "busybox"}, name) {
 			return pid
 		}
 		pid = parent

@@ -130,7 +130,7 @@ func (c *call) senderOfCommonShape() agentCLI {
 		return claude
 	case p.Get("timestamp").Exists():
 		return copilot
-	case os.Getenv("OPENCODE") != "":
+	case strings.HasPrefix(p.Get("session_id").Str, "ses_"):
 		return opencode
 	}
 	return c.cli

@@ -1,19 +1,19 @@
 package hooks
 
 import (
+	"bytes"
 	"fmt"
 	"os"
-	"strings"
+	"path/filepath"
 )
 
 // processInfo gives a process's name and parent, or zero values if it is gone.
 func processInfo(pid int) (name string, parent int) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	_, rest, _ := strings.Cut(string(stat), "(")
-	end := strings.LastIndex(rest, ")")
 	var state string
-	if _, err := fmt.Sscan(rest[end+1:], &state, &parent); err != nil || end < 0 {
+	if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent); err != nil {
 		return "", 0
 	}
-	return rest[:end], parent
+	program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)) // stat would give a script's own name
+	return filepath.Base(program), parent
 }
