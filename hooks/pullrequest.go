@@ -25,10 +25,13 @@ func (p *Project) openPullRequest(c *call, analysis shell.Analysis) {
 		return
 	}
 	browser.Stdout, browser.Stderr = nil, nil // ours belong to the agent CLI
-	done := make(chan error, 1)
-	go func() { done <- browser.OpenURL(address) }()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = browser.OpenURL(address) // a missing browser is nothing that the agent could mend
+	}()
 	select {
-	case <-done: // a missing browser is nothing that the agent could mend
+	case <-done:
 	case <-time.After(openerPatience):
 	}
 }

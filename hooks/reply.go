@@ -71,11 +71,13 @@ func (c *call) warning(text string) wire {
 	return wire{Specific: &decision{Event: c.event, Context: text}}
 }
 
-// ranked puts the gravest first, and keeps one finding for each rule and reason.
+// ranked puts the gravest first, and names each rule once, unless its warnings differ.
 func ranked(findings []shell.Finding) (kept []shell.Finding) {
 	slices.SortStableFunc(findings, func(a, b shell.Finding) int { return int(b.Verdict - a.Verdict) })
 	for _, f := range findings {
-		repeats := func(k shell.Finding) bool { return k.Rule == f.Rule && k.Reason == f.Reason }
+		repeats := func(k shell.Finding) bool {
+			return k.Rule == f.Rule && (f.Verdict != shell.Warn || k.Reason == f.Reason)
+		}
 		if len(kept) < maxFindings && !slices.ContainsFunc(kept, repeats) {
 			kept = append(kept, f)
 		}

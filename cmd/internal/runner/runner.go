@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/oklog/ulid/v2"
@@ -114,18 +111,11 @@ func Worktrees(repo *gitcore.Repo, project string, cfg *config.Config) *worktree
 
 // ProtectedPaths is the fixed list with what this repository adds (SEC-002).
 func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, error) {
-	options := protect.PathOptions{Extra: cfg.ProtectGlobs(), Root: repo.Root}
-	for _, command := range slices.Concat(cfg.Setup, cfg.Verify) {
-		options.Commands = append(options.Commands, command)
-	}
-	hooks, err := repo.HooksDir(repo.Root)
+	hooksDir, err := repo.HooksDir(repo.Root)
 	if err != nil {
 		return nil, err
 	}
-	if relative, err := filepath.Rel(repo.Root, hooks); err == nil && !strings.HasPrefix(hooks, repo.CommonDir+"/") {
-		options.HooksDir = relative
-	}
-	return protect.NewPaths(options)
+	return cfg.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
 }
 
 // begin takes the GIT-004 baseline. The returned function ends the run.
