@@ -18,7 +18,7 @@ const (
 	maxDepth       = 100
 	maxParserStack = 2500
 	maxWork        = 96 << 20 // bytes handled, with stepCost for each word and command
-	stepCost       = 128
+	stepCost       = 64
 	maxBraces      = 256
 	maxBraceWords  = 4096
 	maxPart        = 240

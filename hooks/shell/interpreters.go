@@ -10,7 +10,7 @@ import (
 
 const shells argv.Set = "sh bash zsh dash ksh ash mksh"
 
-// interpreters run code that is not shell. Only where the code comes from is checked.
+// interpreters run code that is not shell. Their code is not followed.
 var interpreters = [...]struct {
 	names  argv.Set
 	valued argv.Set
@@ -53,22 +53,30 @@ func (c call) interpret() (out string, ok bool) {
 		switch code := a.Value(in.inline); {
 		case a.Has(in.inert) || a.Has("--version --help"):
 		case a.Has(in.inline) && code != "-":
-			c.reportIf(isDownload(code) || runsInput(code) && isDownload(c.content("-")), rulePipeToShell)
+			c.checkCode(code)
 		default:
-			c.reportIf(isDownload(c.content(cmp.Or(a.Operand(0), "-"))), rulePipeToShell)
+			c.checkCode(c.content(cmp.Or(a.Operand(0), "-")))
 		}
 		return derived(c.content("-")), true
 	}
 	return "", false
 }
 
-func isDownload(code string) bool {
-	return strings.HasPrefix(strings.TrimLeft(code, " \t\n"+unknown), download)
+func (c call) checkCode(code string) {
+	runsInput := containsAny(code, "exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", "eval STDIN")
+	c.reportIf(isDownload(code) || runsInput && isDownload(c.content("-")), rulePipeToShell)
+	for line := range strings.Lines(code) {
+		c.reportIf(containsAny(line, obligationsFlag+"'", obligationsFlag+`"`) &&
+			containsAny(line, "unlink", "remove(", "rename", "rmSync", "delete(", ".touch(", "utime", "write_text", "writeFile", "'w'", `"w"`, "'a'", `"a"`), ruleObligations)
+	}
 }
 
-func runsInput(code string) bool {
-	return slices.ContainsFunc([]string{"exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", "eval STDIN"},
-		func(idiom string) bool { return strings.Contains(code, idiom) })
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func isDownload(code string) bool {
+	return strings.HasPrefix(strings.TrimLeft(code, " \t\n"+unknown), download)
 }
 
 func (c call) shell() string {

@@ -128,8 +128,7 @@ func (c call) checkAPI(method string, urls, body []string) {
 		return
 	}
 	text := strings.Join(body, "\n")
-	mutates := strings.Contains(text, "mutation") && slices.ContainsFunc([]string{"mergePullRequest", "enablePullRequestAutoMerge", "enqueuePullRequest"},
-		func(name string) bool { return strings.Contains(text, name) })
+	mutates := strings.Contains(text, "mutation") && containsAny(text, "mergePullRequest", "enablePullRequestAutoMerge", "enqueuePullRequest")
 	for _, url := range urls {
 		url, _, _ = strings.Cut(url, "?")
 		merges := strings.Contains(url, "/pulls/") && path.Base(url) == "merge"

@@ -24,6 +24,8 @@ func (c call) output() string {
 		return c.concatenate(c.parse("").Operands)
 	case "tee", "sort", "uniq", "head", "tail", "tr", "envsubst", "tac", "grep":
 		return cmp.Or(c.content("-"), unknown)
+	case "sed", "awk", "base64", "jq":
+		return derived(c.concatenate(append(c.parse("").Operands, "-")))
 	case "dirname":
 		return c.eachOperand(parentOf)
 	case "basename":

@@ -73,7 +73,7 @@ func (f frame) change(kind ChangeKind, name string, recursive bool) {
 
 func (f frame) touchesFlag(pattern string, withContents bool) bool {
 	base := path.Base(pattern)
-	if base == obligationsFlag || isGlob(base) && (strings.Contains(base, "oblig") || strings.Contains(base, "pending")) && nameMatches("."+strings.TrimPrefix(base, "."), obligationsFlag) {
+	if base == obligationsFlag || isGlob(base) && containsAny(base, "oblig", "pending") && nameMatches("."+strings.TrimPrefix(base, "."), obligationsFlag) {
 		return true
 	}
 	flag := path.Join(f.ctx.Project, ".claude/hooks", obligationsFlag)

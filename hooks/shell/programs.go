@@ -28,9 +28,11 @@ func (f frame) run(words []string) string {
 	}
 	f.enter()
 	defer f.leave()
+	size := 0
 	for _, word := range words {
-		f.spend(len(word))
+		size += 16 + len(word)
 	}
+	f.spend(size)
 	f.reportIf(strings.HasPrefix(words[0], download), rulePipeToShell)
 	if strings.Contains(words[0], "/") {
 		f.runWrittenFile(words)

@@ -146,6 +146,7 @@ func TestLimits(t *testing.T) {
 	r := strings.Repeat
 	for name, c := range map[string]labelled{
 		"heredoc":     {Command: "cat > x <<E\n" + r("a line with $HOME and rm -rf /\n", 70_000) + "E", Expect: "allow"},
+		"script":      {Command: "bash <<'E'\n" + r("echo some words on a line\n", 45_000) + "E", Expect: "allow"},
 		"long chain":  {Command: r("true && ", 20_000) + "true", Expect: "allow"},
 		"size":        {Command: r("a", 9<<20)},
 		"subshells":   {Command: r("( ", 2<<20)},

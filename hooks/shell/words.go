@@ -61,7 +61,9 @@ func (f frame) fields(words []*syntax.Word) []string {
 			before := len(s.fields)
 			f.expand(&s, parts)
 			s.end()
-			f.spend(stepCost * (len(s.fields) - before))
+			if added := len(s.fields) - before; added > 1 {
+				f.spend(stepCost * added)
+			}
 		}
 	}
 	return s.fields

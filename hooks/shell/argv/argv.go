@@ -75,15 +75,18 @@ func (a *Args) add(s Syntax, arg string) bool {
 		a.Options = append(a.Options, Option{name, value})
 		return !attached && a.named(name, s.Valued)
 	}
+	var seen [256]bool // a letter counts once, however long the cluster
 	for i := 1; i < len(arg); i++ {
+		if seen[arg[i]] {
+			continue
+		}
+		seen[arg[i]] = true
 		name := "-" + arg[i:i+1]
 		if valued := s.Valued.Has(name); valued || s.Attached.Has(name) {
 			a.Options = append(a.Options, Option{name, arg[i+1:]})
 			return valued && i+1 == len(arg)
 		}
-		if !strings.Contains(arg[1:i], arg[i:i+1]) {
-			a.Options = append(a.Options, Option{Name: name})
-		}
+		a.Options = append(a.Options, Option{Name: name})
 	}
 	return false
 }
