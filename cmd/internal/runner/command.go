@@ -141,7 +141,7 @@ func gitPointer(site worktree.Site) string {
 func (c caller) environment(p process) []string {
 	return slices.Concat(c.environ, []string{
 		"SDJ_PROJECT=" + c.project, "SDJ_TASK=" + c.task, "SDJ_MEMBER=" + c.member,
-		"SDJ_ATTEMPT=" + strconv.Itoa(c.attempt), "SDJ_PHASE=" + string(p.phase),
+		"SDJ_ATTEMPT=" + strconv.Itoa(c.attempt), "SDJ_PHASE=" + string(p.phase), "SDJ_WORKTREE=" + p.site.Dir,
 	}, p.env)
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/oklog/ulid/v2"
@@ -115,7 +116,9 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 	if err != nil {
 		return nil, err
 	}
-	return cfg.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
+	defaults := cfg.Defaults
+	defaults.Protect = append(slices.Clip(defaults.Protect), config.Glob(config.LoadGuard(cfg.Root).RulesFile))
+	return defaults.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
 }
 
 // begin takes the GIT-004 baseline. The returned function ends the run.

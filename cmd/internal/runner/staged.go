@@ -21,7 +21,11 @@ func CheckStaged(repo *gitcore.Repo, root string, masker *protect.Masker) (int, 
 	if err != nil {
 		return 0, err
 	}
-	ours := slices.DeleteFunc(slices.Clone(changes), func(c gitcore.Change) bool { return !isOurConfiguration(c.Path) })
+	guard := config.LoadGuard(root)
+	if slices.ContainsFunc(changes, func(c gitcore.Change) bool { return c.Path == guard.SpecGate.MarkerFile && c.New.ID != "" }) {
+		return 0, gitcore.Refuse("HOOK-003", "%s opens the spec gate and must not be committed; use `git rm --cached` on it", guard.SpecGate.MarkerFile)
+	}
+	ours := slices.DeleteFunc(slices.Clone(changes), func(c gitcore.Change) bool { return c.Path != guard.RulesFile && !isOurConfiguration(c.Path) })
 	r := &Runner{Options: Options{Repo: repo}, masker: masker}
 	if err := r.findSecrets(ours); asSetback(err) != nil {
 		return 0, gitcore.Refuse("HOOK-002", "%s; take it out, and let agents get it from the environment", asSetback(err).detail)
@@ -48,5 +52,5 @@ func CheckStaged(repo *gitcore.Repo, root string, masker *protect.Masker) (int, 
 
 func isOurConfiguration(path string) bool {
 	path = strings.ToLower(path)
-	return strings.HasPrefix(path, ".specdojo/") || path == "governance/rules.yaml" || path == worktree.IncludeFile
+	return strings.HasPrefix(path, ".specdojo/") || path == worktree.IncludeFile
 }
