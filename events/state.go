@@ -69,12 +69,6 @@ func (s *State) Entries(states ...Status) []Entry {
 	}))
 }
 
-// First is Entries for one state, cut off after limit tasks.
-func (s *State) First(limit int, state Status) []Entry {
-	nodes := s.where(func(n int32) bool { return s.nodes[n].status() == state })
-	return s.entries(nodes[:min(limit, len(nodes))])
-}
-
 // Ready lists the tasks that can be claimed, in the order in which to start
 // them (SEL-001). A limit of 0 means all.
 func (s *State) Ready(limit int) []Entry {

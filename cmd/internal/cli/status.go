@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 )
@@ -8,19 +9,15 @@ import (
 type statusCmd struct{}
 
 func (*statusCmd) Help() string {
-	return `Counts the tasks by state, and names those that are being worked on or blocked.
+	return `Answers "what needs me?": each blocked task with its cause and the command that moves it on, and the tasks that are stuck behind it.
 
 Example:
 
-	git sdj status --json`
+	git sdj status`
 }
 
 func (*statusCmd) Run(app *App) error {
-	const shown = 20
 	return query(app, func(s *events.State) (view.Overview, error) {
-		return view.Overview{
-			Project: app.Project, Summary: s.Summary(),
-			Doing: s.First(shown, events.Doing), Blocked: s.First(shown, events.Blocked),
-		}, nil
+		return view.Survey(app.Project, s, func(e events.Entry) bool { return runner.Abandoned(app.repo, app.Project, e) }), nil
 	}, view.Status)
 }

@@ -38,6 +38,7 @@ type Defaults struct {
 	Verify          []Command           `key:"verify"` // nil when absent, empty for []
 	MaxRepairs      Count               `key:"max_repairs"`
 	Reporter        string              `key:"reporter"`
+	Notify          Command             `key:"notify"`
 	Protect         []Glob              `key:"protect"`
 	CommitMessage   CommitMessage       `key:"commit_message"`
 	Sandbox         Sandbox             `key:"sandbox"`

@@ -160,7 +160,7 @@ func (v *variable) UnmarshalText(text []byte) error {
 // ProtectedPaths is the fixed list with what this checkout adds (SEC-002).
 func (d *Defaults) ProtectedPaths(at gitcore.Location, hooksDir string) (*protect.Paths, error) {
 	options := protect.PathOptions{Extra: d.ProtectGlobs(), Root: at.Root}
-	for _, command := range slices.Concat(d.Setup, d.Verify) {
+	for _, command := range slices.Concat(d.Setup, d.Verify, []Command{d.Notify}) {
 		options.Commands = append(options.Commands, command)
 	}
 	if relative, err := filepath.Rel(at.Root, hooksDir); err == nil && !strings.HasPrefix(hooksDir, at.CommonDir+"/") {

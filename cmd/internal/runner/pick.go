@@ -95,6 +95,11 @@ func Busy(repo *gitcore.Repo, project, id string) bool {
 	return errors.Is(err, gitcore.ErrBusy)
 }
 
+// Abandoned reports whether a task that is doing has lost its runner.
+func Abandoned(repo *gitcore.Repo, project string, entry events.Entry) bool {
+	return entry.Claim.Run != "" && !Busy(repo, project, entry.ID)
+}
+
 func processesLock(project, id string) string {
 	return filepath.Join("processes", project, strings.ToLower(id))
 }

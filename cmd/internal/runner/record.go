@@ -203,5 +203,6 @@ func (j *job) block(failure *setback) error {
 		return err
 	}
 	j.say(PhaseBlocked, "%v", failure)
+	j.notifyBlocked(*block)
 	return nil
 }

@@ -67,6 +67,8 @@ type Runner struct {
 
 	progressMu  sync.Mutex
 	changedOnce sync.Once
+	notifying   sync.WaitGroup
+	notifyTurn  sync.Mutex
 }
 
 // New checks the configuration and changes nothing.

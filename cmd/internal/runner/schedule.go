@@ -83,6 +83,7 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 	s.loop()
 	s.summary.Cost = s.budget.bill
 	err = errors.Join(append(s.faults, end(), s.Ledger.View(s.summarise))...)
+	s.notifyEnd(ctx.Err() != nil)
 	if ctx.Err() != nil {
 		return s.summary, ctx.Err()
 	}

@@ -64,7 +64,7 @@ func NextStep(id string, reason events.BlockReason) string {
 		return "git sdj handoff " + id
 	case events.BlockAwaitingApproval:
 		return "git sdj approve " + id
-	case events.BlockDirtyTarget:
+	case events.BlockDirtyTarget, events.BlockSecret:
 		return "git sdj land " + id
 	default:
 		return "git sdj resume " + id

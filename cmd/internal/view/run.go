@@ -8,7 +8,6 @@ import (
 
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/transcript"
-	"sdj/events"
 )
 
 // Progress writes one thing that happened in a run.
@@ -43,14 +42,6 @@ func Summary(w io.Writer, s runner.Summary) {
 	for _, id := range s.Unfinished {
 		fmt.Fprintf(w, "  %s is not finished\n    next: git sdj show %[1]s\n", id)
 	}
-}
-
-// NextStep says what moves a blocked task on.
-func NextStep(e events.Entry) string {
-	if at := e.Block.ResumeAt; at != nil {
-		return "git sdj run   # resumes it by itself from " + stamp(*at)
-	}
-	return runner.NextStep(e.ID, e.Block.Reason)
 }
 
 // Steps writes what a run would start.

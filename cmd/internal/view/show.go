@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"sdj/events"
 	"sdj/gitcore"
@@ -24,6 +25,7 @@ type Detail struct {
 	Worktree     string             `json:"worktree"`
 	Merge        string             `json:"merge_commit"`
 	Results      []events.Result    `json:"results"`
+	Dependants   []string           `json:"dependants"`
 	Cost         events.Bill        `json:"cost"`
 	Events       []events.Event     `json:"events"`
 
@@ -52,6 +54,9 @@ func Describe(s *events.State, id string) (d Detail, err error) {
 	if d.Results, err = s.Results(id); err != nil {
 		return d, err
 	}
+	if d.Dependants, err = s.Dependants(id); err != nil {
+		return d, err
+	}
 	d.Cost.Add(d.Results...)
 	d.Events, err = s.Events(id)
 	return d, err
@@ -63,6 +68,9 @@ func Show(w io.Writer, d Detail) {
 	showFields(w, d)
 	if d.Block != nil && d.Block.Detail != "" {
 		fmt.Fprintf(w, "\nBlocked (%s)\n%s\n", d.Block.Reason, Indent(d.Block.Detail, "  "))
+	}
+	if d.Block != nil {
+		fmt.Fprintf(w, "  next: %s\n", NextStep(d.Entry))
 	}
 	if d.Body != "" {
 		fmt.Fprintf(w, "\n%s\n", Indent(d.Body, "  "))
@@ -89,6 +97,7 @@ func field(w io.Writer, name string, values ...string) {
 func showFields(w io.Writer, d Detail) {
 	field(w, "state", append([]string{string(d.State)}, remarks(d.Entry)...)...)
 	field(w, "needs", d.needStates...)
+	field(w, "needed by", Clip(strings.Join(d.Dependants, ", "), 400))
 	field(w, "priority", fmt.Sprint(d.Priority))
 	field(w, "estimate", d.Estimate.String())
 	field(w, "mode", string(d.Mode))
@@ -111,6 +120,10 @@ func showFields(w io.Writer, d Detail) {
 
 func showResult(w io.Writer, r events.Result) {
 	fmt.Fprintf(w, "\n%s\n", Line(fmt.Sprintf("Attempt %d (%s) by %s: %s", r.Attempt, r.Phase, r.Member, r.Outcome)))
+	if !r.Finished.IsZero() {
+		field(w, "time", stamp(r.Started)+", for "+r.Finished.Sub(r.Started).Round(100*time.Millisecond).String())
+	}
+	field(w, "exception", r.Exception)
 	field(w, "summary", r.Summary)
 	field(w, "handoff", r.Handoff)
 	field(w, "verdict", r.Verdict)

@@ -52,38 +52,3 @@ func blockLine(b events.Block) string {
 	}
 	return line
 }
-
-// Overview is what status reports.
-type Overview struct {
-	Project string `json:"project"`
-	events.Summary
-	// Doing and Blocked hold the first few of each.
-	Doing   []events.Entry `json:"-"`
-	Blocked []events.Entry `json:"-"`
-}
-
-// Status writes the counts, and the tasks that somebody holds.
-func Status(w io.Writer, o Overview) {
-	if o.Total == 0 {
-		fmt.Fprintf(w, "%s: no tasks; add one with `git sdj add TITLE`\n", o.Project)
-		return
-	}
-	var counts []string
-	for _, state := range events.Statuses() {
-		counts = append(counts, fmt.Sprintf("%d %s", o.Counts[state], state))
-	}
-	fmt.Fprintf(w, "%s: %s: %s\n", o.Project, Count(o.Total, "task"), strings.Join(counts, ", "))
-	if o.Counts[events.Done]+o.Counts[events.Cancelled] < o.Total {
-		fmt.Fprintf(w, "%d ready; about %s left on the critical path\n", o.Ready, o.CriticalPath)
-	}
-	for _, tasks := range [][]events.Entry{o.Doing, o.Blocked} {
-		if len(tasks) == 0 {
-			continue
-		}
-		fmt.Fprintln(w)
-		Tasks(w, tasks)
-		if state := tasks[0].State; o.Counts[state] > len(tasks) {
-			fmt.Fprintf(w, "and %d more: `git sdj list --state %s`\n", o.Counts[state]-len(tasks), state)
-		}
-	}
-}

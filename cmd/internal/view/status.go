@@ -1,0 +1,114 @@
+package view
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"sdj/cmd/internal/runner"
+	"sdj/events"
+)
+
+// statusShown is how many tasks of a kind the text names. The JSON has them all.
+const statusShown = 50
+
+// Overview is what status reports.
+type Overview struct {
+	Project string `json:"project"`
+	events.Summary
+	NeedsYou []Call         `json:"needs_you"`
+	Stuck    []events.Stuck `json:"stuck"`
+	Doing    []events.Entry `json:"-"`
+}
+
+// Call is a task that waits for a person, and the command that moves it on.
+type Call struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Reason string `json:"reason"` // a block's reason, "interrupted" or "human"
+	Detail string `json:"detail"`
+	Next   string `json:"next"`
+}
+
+// Survey gathers the Overview. abandoned reports whether a task's runner is gone.
+func Survey(project string, s *events.State, abandoned func(events.Entry) bool) Overview {
+	o := Overview{Project: project, Summary: s.Summary(), NeedsYou: []Call{}, Stuck: s.Stuck()}
+	call := func(e events.Entry, reason, detail, next string) {
+		o.NeedsYou = append(o.NeedsYou, Call{e.ID, e.Title, reason, detail, InProject(next, project)})
+	}
+	for _, e := range s.Entries(events.Blocked) {
+		call(e, string(e.Block.Reason), e.Block.Detail, NextStep(e))
+	}
+	for _, e := range s.Entries(events.Doing) {
+		if abandoned(e) {
+			call(e, "interrupted", "its runner is gone; the work is kept", "git sdj run")
+		} else {
+			o.Doing = append(o.Doing, e)
+		}
+	}
+	for _, e := range s.ReadyForHumans() {
+		call(e, "human", "it is ready, and never starts by itself", "git sdj claim "+e.ID)
+	}
+	return o
+}
+
+// NextStep says what moves a blocked task on.
+func NextStep(e events.Entry) string {
+	switch {
+	case e.Block.ResumeAt != nil:
+		return "git sdj run   # resumes it by itself from " + stamp(*e.Block.ResumeAt)
+	case e.Claim.Run == "": // a person holds it
+		return "git sdj unblock " + e.ID
+	}
+	return runner.NextStep(e.ID, e.Block.Reason)
+}
+
+// InProject makes a suggested command work for a project other than the default.
+func InProject(command, project string) string {
+	if project == "default" {
+		return command
+	}
+	return strings.ReplaceAll(command, "git sdj ", "git sdj --project "+project+" ")
+}
+
+// Status writes the counts, then what needs a person, what is stuck and what is under way.
+func Status(w io.Writer, o Overview) {
+	if o.Total == 0 {
+		fmt.Fprintf(w, "%s: no tasks; add one with `git sdj add TITLE`\n", o.Project)
+		return
+	}
+	var counts []string
+	for _, state := range events.Statuses() {
+		counts = append(counts, fmt.Sprintf("%d %s", o.Counts[state], state))
+	}
+	fmt.Fprintf(w, "%s: %s: %s\n", o.Project, Count(o.Total, "task"), strings.Join(counts, ", "))
+	if o.Counts[events.Done]+o.Counts[events.Cancelled] < o.Total {
+		fmt.Fprintf(w, "%d ready; about %s left on the critical path\n", o.Ready, o.CriticalPath)
+	}
+	statusSection(w, "Needs you", o.NeedsYou, func(calls []Call) {
+		for _, c := range calls {
+			cause, _, _ := strings.Cut(c.Detail, "\n")
+			fmt.Fprintf(w, "  %s  %s\n    %s: %s\n    next: %s\n", c.ID, Clip(c.Title, 100), c.Reason, Clip(cause, 200), c.Next)
+		}
+	})
+	statusSection(w, "Stuck", o.Stuck, func(stuck []events.Stuck) {
+		for _, s := range stuck {
+			fmt.Fprintf(w, "  %s  behind %s (%s)\n", s.ID, s.Behind, s.Because)
+			if s.Because == events.Cancelled && s.Via == s.Behind {
+				fmt.Fprintf(w, "    next: %s   # the needs to keep, or '' for none\n", InProject("git sdj edit "+s.ID+" --needs A,B", o.Project))
+			}
+		}
+	})
+	statusSection(w, "Under way", o.Doing, func(doing []events.Entry) { Tasks(w, doing) })
+}
+
+func statusSection[T any](w io.Writer, title string, items []T, write func([]T)) {
+	if len(items) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n%s\n", title)
+	write(items[:min(len(items), statusShown)])
+	if more := len(items) - statusShown; more > 0 {
+		fmt.Fprintf(w, "  and %d more; see `git sdj status --json` or `git sdj list`\n", more)
+	}
+}
