@@ -19,6 +19,11 @@ require (
 )
 
 require (
+	github.com/rivo/uniseg v0.4.7
+	golang.org/x/term v0.49.0
+)
+
+require (
 	github.com/go-git/gcfg/v2 v2.0.3
 	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c

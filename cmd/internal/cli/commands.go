@@ -52,6 +52,7 @@ func commands() []entry {
 		{groupLook, "log", "Show the events, oldest first", of[logCmd]},
 		{groupLook, "diff", "Show a task's change, kept or landed", of[diffCmd]},
 		{groupLook, "logs", "Show what a task's agents and checks printed", of[logsCmd]},
+		{groupLook, "watch", "Follow the runners from another terminal", of[watchCmd]},
 
 		{groupState, "claim", "Take a task that is ready", of[claimCmd]},
 		{groupState, "complete", "Mark a claimed task done", of[completeCmd]},

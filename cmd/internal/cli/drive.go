@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/live"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 )
@@ -93,19 +94,45 @@ func (a *App) showProgress(p runner.Progress) {
 	}
 }
 
+// showRun has a run's progress shown here and kept for `watch`, until end is called.
+func (a *App) showRun(r *runner.Runner) (end func()) {
+	journal := live.NewJournal(r.Repo, a.Project, r.ID())
+	r.Detail = func(d runner.Detail) { journal.Write(live.Record{Detail: &d}) }
+	r.Progress = func(p runner.Progress) {
+		journal.Write(live.Record{Progress: &p})
+		a.showProgress(p)
+	}
+	// A pager or a filter on standard output would fight the view for the screen.
+	if a.JSON || !live.CanDraw(a.Stdout) || !live.CanDraw(a.Stderr) {
+		return journal.Close
+	}
+	display := live.NewDisplay(a.Stderr, r.Repo, r.Ledger, a.Masker().Mask)
+	show := func(record live.Record) {
+		journal.Write(record)
+		display.Add(live.Event{Source: journal.Source, Record: record})
+	}
+	r.Detail = func(d runner.Detail) { show(live.Record{Detail: &d}) }
+	r.Progress = func(p runner.Progress) { show(live.Record{Progress: &p}) }
+	return func() {
+		journal.Close()
+		display.Close()
+	}
+}
+
 // drive runs work until it ends or a signal ends it, and reports the outcome.
 func drive(app *App, options runner.Options, work func(context.Context, *runner.Runner) (runner.Summary, error)) error {
 	if err := refuseInAgentRun(); err != nil {
 		return err
 	}
-	options.Progress = app.showProgress
 	r, err := app.Runner(options)
 	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
+	endShow := app.showRun(r)
 	summary, err := work(ctx, r)
+	endShow()
 	if summary.Run != "" {
 		app.showSummary(summary)
 	}

@@ -91,7 +91,7 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 		return agent.Result{}, err
 	}
 	result := j.newResult(phase, member, plan)
-	defer func() { j.budget.settle(job.BudgetUSD, *result) }()
+	defer func() { j.budget.settle(job.BudgetUSD, *result); j.tellCost(*result) }()
 	result.Transcript = transcript.Name(j.project, j.task.ID)
 	if e := launch.Exception; e != nil {
 		result.Exception = fmt.Sprintf("%s, approved by %s until %s: %s", e.Rule, e.ApprovedBy, e.Expires.Format(time.DateOnly), e.Reason)

@@ -2,7 +2,11 @@ package runner
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
+
+	"sdj/events"
 )
 
 // Phase is what is happening to a task, or what has become of it.
@@ -56,3 +60,32 @@ func (r *Runner) notice(format string, args ...any) {
 func (j *job) say(phase Phase, format string, args ...any) {
 	j.tell(Progress{Task: j.task.ID, Phase: phase, Member: j.member.Nickname, Attempt: j.attempt, Text: fmt.Sprintf(format, args...)})
 }
+
+// Detail is a fact about a run that is not worth a line of its own.
+type Detail struct {
+	Task     string        `json:"task,omitempty"`
+	Provider string        `json:"provider,omitempty"` // of the agent that is starting
+	Spend    *events.Spend `json:"spend,omitempty"`    // of the agent that has ended
+	Only     []string      `json:"only,omitempty"`     // the run's tasks, unless it takes all
+}
+
+func (r *Runner) detail(d Detail) {
+	if r.Detail != nil {
+		r.progressMu.Lock()
+		defer r.progressMu.Unlock()
+		r.Detail(d)
+	}
+}
+
+func (s *schedule) tellScope() {
+	s.detail(Detail{Only: slices.AppendSeq(slices.Clone(s.scope.named), maps.Keys(s.scope.allowed))})
+}
+
+func (j *job) tellCost(result events.Result) {
+	var spend events.Spend
+	spend.Add(result)
+	j.detail(Detail{Task: j.task.ID, Spend: &spend})
+}
+
+// ID names the run in the ledger and in its summary.
+func (r *Runner) ID() string { return r.id }

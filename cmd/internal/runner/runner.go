@@ -35,6 +35,7 @@ type Options struct {
 	MaxCostUSD float64 // 0: no cap
 	// Progress is told what happens, from many goroutines but one call at a time.
 	Progress func(Progress)
+	Detail   func(Detail) // if set, is told likewise what only a live view needs
 }
 
 // Runner serves one command: a run, a resume or a landing.

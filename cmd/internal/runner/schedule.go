@@ -74,6 +74,7 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 	if err != nil {
 		return Summary{}, err
 	}
+	s.tellScope()
 	s.noticeMissing()
 	s.tidyFinished()
 	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}

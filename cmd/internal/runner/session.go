@@ -30,6 +30,7 @@ func (c caller) runAgent(ctx context.Context, job agent.Job, plan string) (agent
 		launch.Env = append(launch.Env, gateEnv(c.gate, job.Paths)...)
 	}
 	c.member = job.Member.Nickname
+	c.detail(Detail{Task: c.task, Provider: job.Member.Provider})
 	output := agent.NewOutput(job.Member.Provider, c.Config.Providers[job.Member.Provider].RateLimitDetection)
 	exit, err := c.execute(ctx, process{
 		phase: Phase(job.Phase), site: worktree.Site{Dir: job.Worktree}, argv: append([]string{launch.Program}, launch.Argv[1:]...),

@@ -103,3 +103,25 @@ func (f follower) Read(p []byte) (int, error) {
 		time.Sleep(200 * time.Millisecond)
 	}
 }
+
+// Tail returns the whole lines at the end of a transcript's last section,
+// reading no more than limit bytes.
+func Tail(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	text := make([]byte, min(size, limit))
+	if _, err := file.ReadAt(text, size-int64(len(text))); err != nil {
+		return nil, err
+	}
+	// What is cut off is the section's header, or else a line whose start was not read.
+	header := bytes.LastIndex(text, []byte{'\n', sectionMark})
+	_, text, _ = bytes.Cut(text[header+1:], []byte("\n"))
+	return text[:bytes.LastIndexByte(text, '\n')+1], nil
+}

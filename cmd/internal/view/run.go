@@ -11,17 +11,20 @@ import (
 )
 
 // Progress writes one thing that happened in a run.
-func Progress(w io.Writer, p runner.Progress) {
+func Progress(w io.Writer, p runner.Progress) { _, _ = io.WriteString(w, ProgressText(p)) }
+
+// ProgressText is what Progress writes.
+func ProgressText(p runner.Progress) string {
 	first, more, _ := strings.Cut(p.Text, "\n")
-	line := fmt.Sprintf("%s %-9s ", p.Time.Local().Format(time.TimeOnly), p.Phase)
+	line := fmt.Sprintf("%s %-9s ", p.Time.Local().Format(time.TimeOnly), Line(string(p.Phase)))
 	if p.Task != "" {
-		line += p.Task + ": "
+		line += Line(p.Task) + ": "
 	}
 	line += Line(first) + "\n"
 	if more != "" {
 		line += Indent(more, "    ") + "\n"
 	}
-	_, _ = io.WriteString(w, line)
+	return line
 }
 
 // Summary writes how a run ended, and what to do about each task that needs a human.
