@@ -52,6 +52,8 @@ func commands() []entry {
 		{groupLook, "log", "Show the events, oldest first", of[logCmd]},
 		{groupLook, "diff", "Show a task's change, kept or landed", of[diffCmd]},
 		{groupLook, "logs", "Show what a task's agents and checks printed", of[logsCmd]},
+		{groupLook, "graph", "Draw what needs what, as a tree, Mermaid or DOT", of[graphCmd]},
+		{groupLook, "report", "Sum up the last run: landed, blocked, cost and time", of[reportCmd]},
 		{groupLook, "watch", "Follow the runners from another terminal", of[watchCmd]},
 
 		{groupState, "claim", "Take a task that is ready", of[claimCmd]},
