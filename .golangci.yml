@@ -68,6 +68,7 @@ linters:
             - "!$test"
             - "!${base-path}/gitcore/**"
             - "!${base-path}/protect/confine/**"
+            - "!${base-path}/cmd/internal/cli/userprogram.go" # the editor and the pager
             - "!${base-path}/testrepo/**"
             - "!${base-path}/cmd/bench/**"
           deny: [{pkg: os/exec, desc: start git through gitcore and anything else through protect/confine}]

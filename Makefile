@@ -1,14 +1,53 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+NFPM_VERSION := v2.43.1
+NFPM ?= bin/nfpm-$(NFPM_VERSION)
 NODE_MIN := 20
 LEFTHOOK := go tool -modfile=.ci/tools/go.mod lefthook
 
 export CGO_ENABLED := 0
 
-.PHONY: build test test-providers lint bench bench-peers demo hooks clean
+PREFIX ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/.local.
+ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+GO_BUILD = go build -trimpath $(if $(VERSION),-ldflags '-X sdj/cmd/internal/cli.version=$(VERSION)')
+COMPLETIONS := cmd/internal/cli/completions
+SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_completions.d/git-sdj.fish \
+	zsh/site-functions/_git-sdj zsh/site-functions/_git_sdj
+
+.PHONY: build docs install install-share uninstall dist test test-providers lint bench bench-peers demo hooks clean
 
 build:
-	go build -trimpath -o bin/git-sdj ./cmd/git-sdj
+	$(GO_BUILD) -o bin/git-sdj ./cmd/git-sdj
+
+# Only when out of date, so that `make && sudo make install` needs no Go as root.
+bin/git-sdj: go.mod $(shell find . -name '*.go' -not -path './bin/*') $(wildcard $(COMPLETIONS)/*)
+	$(GO_BUILD) -o $@ ./cmd/git-sdj
+	touch $@
+
+docs: build
+	bin/git-sdj help --manual markdown > docs/commands.md
+	for file in docs/schemas/*.json; do bin/git-sdj schema $$(basename $$file .json) > $$file || exit; done
+
+install: install-share
+	mkdir -p "$(ROOT)/bin"
+	install -m 755 bin/git-sdj "$(ROOT)/bin/git-sdj"
+
+install-share: bin/git-sdj
+	umask 022 && mkdir -p $(foreach file,$(sort $(dir $(SHARED))),"$(ROOT)/share/$(file)")
+	umask 022 && bin/git-sdj help --manual man > "$(ROOT)/share/man/man1/git-sdj.1"
+	install -m 644 $(COMPLETIONS)/git-sdj.bash "$(ROOT)/share/bash-completion/completions/git-sdj"
+	install -m 644 $(COMPLETIONS)/git-sdj.fish "$(ROOT)/share/fish/vendor_completions.d"
+	install -m 644 $(COMPLETIONS)/_git-sdj $(COMPLETIONS)/_git_sdj "$(ROOT)/share/zsh/site-functions"
+
+uninstall:
+	rm -f "$(ROOT)/bin/git-sdj" $(foreach file,$(SHARED),"$(ROOT)/share/$(file)")
+
+dist: build $(NFPM)
+	rm -rf dist bin/stage
+	$(MAKE) install-share DESTDIR= PREFIX=bin/stage
+	NFPM="$(NFPM)" .ci/dist $(PLATFORMS)
 
 test:
 	go test ./...
@@ -36,7 +75,11 @@ hooks:
 	$(LEFTHOOK) install
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
+
+bin/nfpm-$(NFPM_VERSION):
+	GOBIN="$(CURDIR)/bin" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
+	mv bin/nfpm $@
 
 bin/golangci-lint-$(GOLANGCI_LINT_VERSION):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

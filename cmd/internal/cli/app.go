@@ -33,6 +33,7 @@ type App struct {
 
 	repo   *gitcore.Repo
 	ledger *events.Ledger
+	pager  *pager
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *App {

@@ -76,6 +76,8 @@ func commands() []entry {
 		{groupCare, "sessions", "List agent conversations and what they left unfinished", of[sessionsCmd]},
 		{groupCare, "check", "Check what is staged, as a pre-commit hook", of[checkCmd]},
 		{groupCare, "hooks", "Install or uninstall the guard and the pre-commit check", of[hooksCmd]},
+		{groupCare, "completion", "Print the completion script for a shell", of[completionCmd]},
+		{groupCare, "schema", "Print the JSON Schema of a configuration or task file", of[schemaCmd]},
 		{groupCare, "version", "Print the version", of[versionCmd]},
 		{groupCare, "help", "List the commands, or explain one", of[helpCmd]},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -16,21 +17,52 @@ type editCmd struct {
 }
 
 func (*editCmd) Help() string {
-	return `Only what you name changes. A list is replaced as a whole, and '' empties it. The old definition stays in the ledger's history.
+	return `Without flags, your editor opens. Otherwise only what you name changes. A list is replaced as a whole, and '' empties it. The old definition stays in the ledger's history.
 
 Examples:
 
+	git sdj edit api
 	git sdj edit api --priority 0 --no-review
 	git sdj edit api --needs ''`
 }
 
 func (c *editCmd) Run(app *App) error {
 	if c.Title == nil && reflect.ValueOf(c.TaskFlags).IsZero() {
-		return gitcore.Invalid("nothing to change; name a part, such as --title or --needs (see `git sdj help edit`)")
+		return c.inEditor(app)
 	}
 	if err := c.readBody(app); err != nil {
 		return err
 	}
+	return c.save(app, func(task *events.Task) error {
+		override(&task.Title, c.Title)
+		return c.applyTo(task)
+	})
+}
+
+func (c *editCmd) inEditor(app *App) error {
+	before, err := find(app, func(s *events.State) (events.Task, error) { return s.Task(c.ID) })
+	if err != nil {
+		return err
+	}
+	err = app.editTask(before, func(typed events.Task) error {
+		if typed.ID != before.ID {
+			return gitcore.Invalid("a task's id cannot change; put %q back", before.ID)
+		}
+		return c.save(app, func(task *events.Task) error {
+			if taskForm(*task) != taskForm(before) {
+				return gitcore.Invalid("%s was changed while your editor was open; edit it again and copy your text over", before.ID)
+			}
+			*task = typed
+			return nil
+		})
+	})
+	if errors.Is(err, errNoEditor) {
+		return gitcore.Invalid("nothing to change; name a part, such as --title or --needs (see `git sdj help edit`); %w", err)
+	}
+	return err
+}
+
+func (c *editCmd) save(app *App, change func(*events.Task) error) error {
 	var edited events.Entry
 	var changed bool
 	err := app.Update(func(tx *events.Tx) error {
@@ -38,8 +70,7 @@ func (c *editCmd) Run(app *App) error {
 		if err != nil {
 			return err
 		}
-		override(&task.Title, c.Title)
-		if err := c.applyTo(&task); err != nil {
+		if err := change(&task); err != nil {
 			return err
 		}
 		if changed, err = tx.Edit(task); err != nil {

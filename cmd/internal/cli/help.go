@@ -1,25 +1,49 @@
 package cli
 
-import "fmt"
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+)
 
 type helpCmd struct {
-	Command string `arg:"" optional:"" help:"The command to explain."`
+	Command string  `arg:"" optional:"" help:"The command to explain."`
+	Manual  *string `enum:"man,markdown" placeholder:"FORMAT" help:"Print the whole manual, as man or markdown."`
 }
 
-func (c *helpCmd) Run(app *App) error {
+func (*helpCmd) Help() string {
+	return `Examples:
+
+	git sdj help run
+	git sdj help --manual man | man -l -`
+}
+
+func (c *helpCmd) Run(app *App) (err error) {
 	if c.Command != "" {
 		return dispatch(app, []string{c.Command, "--help"})
 	}
-	text := "Usage: git sdj COMMAND [--project NAME] [--by NICKNAME] [--json]\n\n" +
-		"Works through a graph of tasks with coding agents, and merges what passes your checks.\n"
+	out := bufio.NewWriter(app.Stdout)
+	switch {
+	case c.Manual == nil:
+		listCommands(out)
+	case *c.Manual == "man":
+		err = writeManual(roff{out})
+	default:
+		err = writeManual(markdown{out})
+	}
+	return cmp.Or(err, out.Flush())
+}
+
+func listCommands(w io.Writer) {
+	fmt.Fprintf(w, "Usage: %s\n\n%s\n", synopsis, purpose)
 	for _, group := range groups() {
-		text += "\n" + group + "\n"
+		fmt.Fprintf(w, "\n%s\n", group)
 		for _, e := range commands() {
 			if e.group == group {
-				text += fmt.Sprintf("  %-10s %s\n", e.name, e.summary)
+				fmt.Fprintf(w, "  %-10s %s\n", e.name, e.summary)
 			}
 		}
 	}
-	_, err := fmt.Fprint(app.Stdout, text, "\n`git sdj help COMMAND` explains one, with examples.\n")
-	return err
+	fmt.Fprint(w, "\n`git sdj help COMMAND` explains one, with examples.\n")
 }

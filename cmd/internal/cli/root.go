@@ -30,6 +30,7 @@ func Main(args []string) int {
 	app := newApp(os.Stdin, os.Stdout, os.Stderr)
 	defer app.close()
 	err := dispatch(app, args)
+	app.pager.close()
 	status := exitStatus(err)
 	if status != 0 && !errors.Is(err, errDenied) {
 		app.Warn("%v", err)
@@ -58,6 +59,9 @@ func dispatch(app *App, args []string) error {
 	if slices.Equal(args, []string{"guard"}) { // on the path of every tool call, with no flags to parse
 		return new(guardCmd).Run(app)
 	}
+	if len(args) > 0 && args[0] == suggestCommand {
+		return suggest(app, args[1:])
+	}
 	name, rest := splitCommand(args)
 	found, err := findCommand(name)
 	if err != nil {
@@ -66,6 +70,9 @@ func dispatch(app *App, args []string) error {
 	cmd := found.make()
 	if err := parse(app, found, cmd, rest); err != nil {
 		return err
+	}
+	if pages(name, cmd) {
+		app.Page()
 	}
 	return cmd.Run(app)
 }
@@ -96,18 +103,24 @@ func findCommand(name string) (entry, error) {
 	return entry{}, gitcore.Invalid("unknown command %q; did you mean %s? `git sdj help` lists them all", name, textfile.Nearest(name, names))
 }
 
-func parse(app *App, e entry, cmd command, args []string) error {
-	helped := false
-	parser, err := kong.New(cmd,
-		kong.Name("git sdj "+e.name), kong.Description(e.summary+"."), kong.Embed(&app.Globals),
-		kong.Writers(app.Stdout, app.Stderr), kong.Exit(func(int) { helped = true }),
-		kong.WithHyphenPrefixedParameters(true),
-	)
+// newParser builds the model that parsing, help, the manual and completion share.
+func newParser(e entry, cmd command, options ...kong.Option) (*kong.Kong, error) {
+	parser, err := kong.New(cmd, append(options,
+		kong.Name("git sdj "+e.name), kong.Description(e.summary+"."), kong.WithHyphenPrefixedParameters(true))...)
 	if err != nil {
-		return fmt.Errorf("build the %s command: %w", e.name, err)
+		return nil, fmt.Errorf("build the %s command: %w", e.name, err)
 	}
 	if detailed, ok := cmd.(kong.HelpProvider); ok {
 		parser.Model.Detail = detailed.Help()
+	}
+	return parser, nil
+}
+
+func parse(app *App, e entry, cmd command, args []string) error {
+	helped := false
+	parser, err := newParser(e, cmd, kong.Embed(&app.Globals), kong.Writers(app.Stdout, app.Stderr), kong.Exit(func(int) { helped = true }))
+	if err != nil {
+		return err
 	}
 	switch _, err = parser.Parse(args); {
 	case helped:

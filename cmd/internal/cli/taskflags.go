@@ -8,6 +8,9 @@ import (
 	"sdj/gitcore"
 )
 
+// bodyLimitMiB leaves room for UTF-16; the ledger has its own limit.
+const bodyLimitMiB = 2
+
 // TaskFlags are the parts of a definition that add and edit share. A nil field
 // was not given.
 type TaskFlags struct {
@@ -28,15 +31,14 @@ type TaskFlags struct {
 
 // readBody turns --file into --body, before any lock is taken.
 func (f *TaskFlags) readBody(app *App) (err error) {
-	const limitMiB = 2 // leaves room for UTF-16; the ledger has its own limit
 	var body string
 	switch {
 	case f.File == nil:
 		return nil
 	case *f.File == "-":
-		body, err = textfile.Read(app.Stdin, "standard input", limitMiB)
+		body, err = textfile.Read(app.Stdin, "standard input", bodyLimitMiB)
 	default:
-		body, err = textfile.ReadFile(*f.File, *f.File, limitMiB)
+		body, err = textfile.ReadFile(*f.File, *f.File, bodyLimitMiB)
 	}
 	if err != nil {
 		return gitcore.Invalid("--file: %w", err)

@@ -6,15 +6,28 @@ import (
 	"runtime/debug"
 )
 
+// version is set by `make VERSION=…`, for a build from sources without Git history.
+var version string
+
+// buildVersion is otherwise what Go stamps: the tag, or the commit's time and hash.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
 type versionCmd struct{}
+
+func (*versionCmd) Help() string {
+	return `Example:
+
+	git sdj version`
+}
 
 func (*versionCmd) Run(app *App) error {
 	type build struct {
 		Version string `json:"version"`
 	}
-	data := build{"unknown"}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		data.Version = info.Main.Version
-	}
-	return output(app, data, func(w io.Writer, b build) { fmt.Fprintln(w, "git sdj", b.Version) })
+	return output(app, build{buildVersion()}, func(w io.Writer, b build) { fmt.Fprintln(w, "git sdj", b.Version) })
 }
