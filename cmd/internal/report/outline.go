@@ -32,7 +32,7 @@ func (r *Report) sections() []section {
 		{"Blocked", "blocked", true, items(r.Blocked, func(t Task) item {
 			return item{t.Entry, join(string(t.Block.Reason), r.facts(t)), t.Block.Detail, t.Next}
 		})},
-		{"Stuck", "todo", false, items(r.Stuck, r.stuck())},
+		{"Stuck", "todo", false, items(r.Stuck, stuck)},
 		{"Hand-offs", "doing", false, items(r.Handoffs, func(t Task) item {
 			return item{t.Entry, "", cmp.Or(t.Handoff, "It wants to change protected files."), t.Next}
 		})},
@@ -60,14 +60,8 @@ func items(tasks []Task, describe func(Task) item) []item {
 	return list
 }
 
-func (r *Report) stuck() func(Task) item {
-	states := make(map[string]events.Status, len(r.tasks))
-	for _, t := range r.tasks {
-		states[t.ID] = t.State
-	}
-	return func(t Task) item {
-		return item{task: t.Entry, facts: fmt.Sprintf("behind %s, which is %s", t.Behind, states[t.Behind])}
-	}
+func stuck(t Task) item {
+	return item{task: t.Entry, facts: fmt.Sprintf("behind %s, which is %s", t.Behind, t.Because)}
 }
 
 func undone(t Task) item {

@@ -44,7 +44,8 @@ type Task struct {
 	Handoff string          `json:"handoff,omitempty"`
 	Reason  string          `json:"reason,omitempty"` // why it was closed or undone
 	Revert  string          `json:"reverted_by,omitempty"`
-	Behind  string          `json:"behind,omitempty"` // a blocked or cancelled task that holds it up
+	Behind  string          `json:"behind,omitempty"`  // a blocked or cancelled task that holds it up
+	Because events.Status   `json:"because,omitempty"` // the state of that task
 	Next    string          `json:"next,omitempty"`
 	Stat    events.DiffStat `json:"stat,omitzero"`
 	WorkMS  int64           `json:"work_ms"`
@@ -70,10 +71,8 @@ type Options struct {
 type gatherer struct {
 	*Report
 	options Options
-	state   *events.State
 	results map[string][]events.Result
 	covered map[string]bool // by run: whether it is in the period
-	err     error           // the first failure to read results
 }
 
 // Gather reads a report from the ledger.
@@ -82,9 +81,13 @@ func Gather(s *events.State, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	results, err := s.AllResults()
+	if err != nil {
+		return nil, err
+	}
 	g := gatherer{
 		Report:  newReport(s, options),
-		options: options, state: s, results: map[string][]events.Result{}, covered: map[string]bool{},
+		options: options, results: results, covered: map[string]bool{},
 	}
 	byTask := map[string][]events.Event{}
 	for _, e := range g.period(log) {
@@ -99,10 +102,10 @@ func Gather(s *events.State, options Options) (*Report, error) {
 			g.add(*t, byTask[t.ID])
 		}
 	}
-	g.findStuck()
+	g.addStuck(s.Stuck())
 	g.ElapsedMS = elapsed(g.Runs, options.Since).Milliseconds()
 	slices.SortStableFunc(g.Attempts, func(a, b Attempt) int { return a.Started.Compare(b.Started) })
-	return g.Report, g.err
+	return g.Report, nil
 }
 
 func newReport(s *events.State, options Options) *Report {
@@ -138,17 +141,8 @@ func (g *gatherer) period(log []events.Event) []events.Event {
 // startedWork tells a run from an approve or a land, which must not hide the night before it.
 func (g *gatherer) startedWork(run *Run) bool {
 	return run.claimed || slices.ContainsFunc(run.tasks, func(id string) bool {
-		return slices.ContainsFunc(g.resultsOf(id), func(r events.Result) bool { return r.Run == run.ID && r.Transcript != "" })
+		return slices.ContainsFunc(g.results[id], func(r events.Result) bool { return r.Run == run.ID && r.Transcript != "" })
 	})
-}
-
-func (g *gatherer) resultsOf(id string) []events.Result {
-	results, read := g.results[id]
-	if !read && g.err == nil {
-		results, g.err = g.state.Results(id)
-		g.results[id] = results
-	}
-	return results
 }
 
 func (g *gatherer) inPeriod(r events.Result) bool {
@@ -193,7 +187,7 @@ func (g *gatherer) add(entry events.Entry, log []events.Event) {
 // describe reads a task's results, and bills those of the period.
 func (g *gatherer) describe(entry events.Entry) (t Task, unchanged bool) {
 	t = Task{Entry: entry, Merge: entry.MergeCommit}
-	results := g.resultsOf(entry.ID)
+	results := g.results[entry.ID]
 	t.Summary, t.Handoff = events.Account(results)
 	for _, r := range results {
 		if r.Outcome == events.OutcomeUnchanged || r.Outcome == events.OutcomeVerified {
@@ -229,19 +223,14 @@ func (g *gatherer) bill(r events.Result) (ms int64) {
 	return ms
 }
 
-// findStuck names one cause for each task; naming all would be quadratic.
-func (g *gatherer) findStuck() {
-	causes, cancelled := map[string]string{}, map[string]bool{}
+func (g *gatherer) addStuck(stuck []events.Stuck) {
+	byID := make(map[string]events.Stuck, len(stuck))
+	for _, s := range stuck {
+		byID[s.ID] = s
+	}
 	for _, t := range g.tasks {
-		switch t.State {
-		case events.Blocked, events.Cancelled:
-			causes[t.ID], cancelled[t.ID] = t.ID, t.State == events.Cancelled
-		case events.Todo:
-			holds := func(need string) bool { return causes[need] != "" && (!t.Milestone || !cancelled[need]) }
-			if i := slices.IndexFunc(t.Needs, holds); i >= 0 {
-				causes[t.ID] = causes[t.Needs[i]]
-				g.Stuck = append(g.Stuck, Task{Entry: t, Behind: causes[t.ID]})
-			}
+		if s, found := byID[t.ID]; found {
+			g.Stuck = append(g.Stuck, Task{Entry: t, Behind: s.Behind, Because: s.Because})
 		}
 	}
 }
