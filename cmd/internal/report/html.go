@@ -31,7 +31,7 @@ func HTML(w io.Writer, r *Report, patch Patcher) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s: git sdj report</title><style>`, r.Project)
 	_, _ = io.WriteString(w, styleSheet) // w's owner reports write errors
-	p.put("</style></head><body><main>\n<h1>%s</h1><p class=\"muted\">%s. %s.</p>\n", r.Project, r.period(), r.headline())
+	p.put("</style></head><body><main>\n<h1>Report: %s</h1><p class=\"muted\">%s. %s.</p>\n", r.Project, r.period(), r.headline())
 	p.figures(r)
 	diffs := differ{page: p, patch: patch}
 	for _, s := range r.sections() {
@@ -63,7 +63,7 @@ func (p page) figures(r *Report) {
 }
 
 func (p page) section(s section, diffs *differ) {
-	p.put("<h2>%s <span class=\"muted\">%d</span></h2>\n", s.title, len(s.items))
+	p.put("<h2>%s <span class=\"muted\">%s</span></h2>\n", s.title, s.tally())
 	for _, it := range s.items {
 		p.put(`<article class="%s"><h3><code>%s</code> <bdi>%s</bdi></h3>`, s.tone, it.task.ID, view.Line(it.task.Title))
 		if it.facts != "" {

@@ -13,11 +13,22 @@ import (
 	"sdj/gitcore"
 )
 
+// maxStuck keeps a backlog behind one task from burying the rest of the report.
+const maxStuck = 20
+
 // A section is one heading of the report, in the words that every format shares.
 type section struct {
 	title, tone string
 	diffs       bool
+	count       int // may exceed the items
 	items       []item
+}
+
+func (s section) tally() string {
+	if len(s.items) < s.count {
+		return fmt.Sprintf("first %d of %d", len(s.items), s.count)
+	}
+	return fmt.Sprint(s.count)
 }
 
 type item struct {
@@ -29,22 +40,22 @@ type item struct {
 func (r *Report) sections() []section {
 	summary := func(t Task) item { return item{t.Entry, r.facts(t), t.Summary, ""} }
 	all := []section{
-		{"Blocked", "blocked", true, items(r.Blocked, func(t Task) item {
+		{"Blocked", "blocked", true, len(r.Blocked), items(r.Blocked, func(t Task) item {
 			return item{t.Entry, join(string(t.Block.Reason), r.facts(t)), t.Block.Detail, t.Next}
 		})},
-		{"Stuck", "todo", false, items(r.Stuck, stuck)},
-		{"Hand-offs", "doing", false, items(r.Handoffs, func(t Task) item {
+		{"Stuck", "todo", false, len(r.Stuck), items(r.Stuck[:min(len(r.Stuck), maxStuck)], stuck)},
+		{"Hand-offs", "doing", false, len(r.Handoffs), items(r.Handoffs, func(t Task) item {
 			return item{t.Entry, "", cmp.Or(t.Handoff, "It wants to change protected files."), t.Next}
 		})},
-		{"Completed without a change", "notice", false, items(r.Unchanged, func(t Task) item {
+		{"Completed without a change", "notice", false, len(r.Unchanged), items(r.Unchanged, func(t Task) item {
 			return item{t.Entry, join("nothing was merged: check the agent's reason", r.facts(t)), t.Summary, ""}
 		})},
-		{"Landed", "done", true, items(r.Landed, summary)},
-		{"Undone", "cancelled", false, items(r.Undone, undone)},
-		{"Also closed", "cancelled", false, items(r.Closed, func(t Task) item {
+		{"Landed", "done", true, len(r.Landed), items(r.Landed, summary)},
+		{"Undone", "cancelled", false, len(r.Undone), items(r.Undone, undone)},
+		{"Also closed", "cancelled", false, len(r.Closed), items(r.Closed, func(t Task) item {
 			return item{t.Entry, join(string(t.State), r.facts(t)), cmp.Or(t.Summary, t.Reason), ""}
 		})},
-		{"In progress", "doing", false, items(r.Doing, func(t Task) item {
+		{"In progress", "doing", false, len(r.Doing), items(r.Doing, func(t Task) item {
 			return item{t.Entry, join("held by "+t.Owner, r.facts(t)), "", ""}
 		})},
 	}

@@ -13,7 +13,7 @@ import (
 func Text(w io.Writer, r *Report) {
 	fmt.Fprintf(w, "%s: %s\n%s\n", r.Project, r.headline(), r.period())
 	for _, s := range r.sections() {
-		fmt.Fprintf(w, "\n%s (%d)\n", s.title, len(s.items))
+		fmt.Fprintf(w, "\n%s (%s)\n", s.title, s.tally())
 		for _, it := range s.items {
 			fmt.Fprintf(w, "  %s  %s\n", it.task.ID, view.Clip(it.task.Title, 200))
 			if it.facts != "" {
@@ -44,7 +44,7 @@ func Text(w io.Writer, r *Report) {
 func Markdown(w io.Writer, r *Report) {
 	fmt.Fprintf(w, "# Report: %s\n\n%s.\n\n%s.\n", inline(r.Project), r.headline(), r.period())
 	for _, s := range r.sections() {
-		fmt.Fprintf(w, "\n## %s (%d)\n", s.title, len(s.items))
+		fmt.Fprintf(w, "\n## %s (%s)\n", s.title, s.tally())
 		for _, it := range s.items {
 			fmt.Fprintf(w, "\n- `%s` %s\n", it.task.ID, inline(it.task.Title))
 			if it.facts != "" {
