@@ -11,6 +11,9 @@ PREFIX ?= /usr/local
 # Not every shell expands the ~ in PREFIX=~/.local.
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The nearest tag, or else the commit's date and hash.
+VERSION := $(shell test -e .git && { git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
+	echo "v0.0.0-$$(git log -1 --no-show-signature --format=%cd --date=format:%Y%m%d)-g$$(git describe --always --dirty --exclude '*')"; })
 GO_BUILD = go build -trimpath $(if $(VERSION),-ldflags '-X sdj/cmd/internal/cli.version=$(VERSION)')
 COMPLETIONS := cmd/internal/cli/completions
 SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_completions.d/git-sdj.fish \

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 )
 
-// version is set by `make VERSION=…`, for a build from sources without Git history.
+// version is set by the Makefile.
 var version string
 
 // buildVersion is otherwise what Go stamps: the tag, or the commit's time and hash.
