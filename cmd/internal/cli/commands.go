@@ -37,6 +37,7 @@ func commands() []entry {
 		{groupPlan, "add", "Add a task and print its id", of[addCmd]},
 		{groupPlan, "edit", "Change a task's definition", of[editCmd]},
 		{groupPlan, "import", "Add many tasks at once, all or none", of[importCmd]},
+		{groupPlan, "export", "Print the tasks in the format that import reads", of[exportCmd]},
 
 		{groupRun, "run", "Run agents on the tasks, and land what passes", of[runCmd]},
 		{groupRun, "resume", "Run an agent again in a blocked task's worktree", of[resumeCmd]},

@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"fmt"
-	"io"
+	"errors"
 
 	"sdj/cmd/internal/importer"
 	"sdj/cmd/internal/view"
@@ -11,38 +10,56 @@ import (
 )
 
 type importCmd struct {
-	Source string `arg:"" help:"A YAML or JSON file, a directory of them, or - for standard input."`
+	Source string `arg:"" help:"A file, a directory, or - for standard input."`
+	Format string `placeholder:"NAME" help:"native, beads, taskmaster, speckit, backlog, github or checklist. Default: what the content shows."`
+	Tag    string `placeholder:"NAME" help:"The Task Master tag to import. Default: master."`
+	DryRun bool   `help:"Show what would be added, and change nothing."`
 }
 
+// errDryRun abandons a transaction that has passed every check.
+var errDryRun = errors.New("dry run")
+
 func (*importCmd) Help() string {
-	return `Tasks that are on the ledger already stay as they are, so a second import changes nothing.
+	return `Reads our own YAML or JSON, beads, Task Master, Spec Kit, Backlog.md, GitHub issues and Markdown checklists, and lists what it cannot carry over. Tasks that are on the ledger already stay as they are, so a second import adds only what is new.
 
-Example:
+Examples:
 
-	git sdj import plan.yaml`
+	git sdj import plan.yaml
+	git sdj import TODO.md --dry-run
+	gh issue list --state all --limit 1000 --json number,title,body,state,labels,url | git sdj import -`
 }
 
 func (c *importCmd) Run(app *App) error {
-	drafts, err := importer.Read(c.Source, app.Stdin)
+	source, err := importer.Read(c.Source, app.Stdin, importer.Options{Format: c.Format, Tag: c.Tag})
 	if err != nil {
 		return err
 	}
-	var report events.Imported
+	app.KeepCache = c.DryRun
+	var report view.ImportReport
 	err = app.Update(func(tx *events.Tx) (err error) {
-		report, err = tx.Import(drafts)
+		report, err = c.apply(tx, source)
 		return err
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, errDryRun) {
 		return err
+	}
+	for i, note := range report.Notes {
+		report.Notes[i] = app.Masker().Mask(note)
+		app.Warn("%s", view.Line(report.Notes[i]))
 	}
 	if len(report.Differ) > 0 {
-		app.Warn("already on the ledger with another definition, which is kept: %s; change a task with `git sdj edit`", worktree.List(report.Differ))
+		app.Warn("already on the ledger with another definition, which is kept: %s; change a task with `git sdj edit`, or give a different backlog its own --project", worktree.List(report.Differ))
 	}
-	return output(app, report, func(w io.Writer, r events.Imported) {
-		fmt.Fprint(w, "imported ", view.Count(len(r.Added), "task"))
-		if len(r.Present) > 0 {
-			fmt.Fprintf(w, ", %d already present", len(r.Present))
-		}
-		fmt.Fprintln(w)
-	})
+	return output(app, report, view.Import)
+}
+
+func (c *importCmd) apply(tx *events.Tx, source importer.Result) (report view.ImportReport, err error) {
+	before := tx.Entries()
+	drafts, notes := source.Against(before)
+	report = view.ImportReport{Format: source.Format, DryRun: c.DryRun, Notes: append([]string{}, notes...)}
+	if report.Imported, err = tx.Import(drafts); err != nil || !c.DryRun {
+		return report, err
+	}
+	report.Preview = tx.Entries()[len(before):]
+	return report, errDryRun
 }

@@ -1,12 +1,11 @@
-// Package importer reads tasks from files. The graph that they form is checked
-// by the ledger, which knows the tasks that exist already.
+// Package importer reads tasks from files, our own and other tools', and writes
+// our own. Another tool's backlog is mended until the ledger can take it. The
+// native format is strict, and the ledger checks its graph.
 package importer
 
 import (
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"sdj/cmd/internal/textfile"
@@ -16,82 +15,128 @@ import (
 
 const limitMiB = 64
 
-// source is one file's text, and the name that errors give it.
-type source struct{ name, text string }
+// The formats that code refers to by name.
+const (
+	formatNative     = "native"
+	formatTaskMaster = "taskmaster"
+	formatBacklog    = "backlog"
+)
 
-// format is one way to write tasks down.
-type format struct {
-	matches func(source) bool
-	read    func(source) ([]events.Draft, error)
+// Options steer a Read. The zero value goes by the content.
+type Options struct {
+	Format string
+	Tag    string // of Task Master
 }
 
-// formats are tried in order. The native one is last and takes anything, since
-// its errors say what a task file looks like.
+// Result is what a source holds.
+type Result struct {
+	Format string
+	Drafts []events.Draft
+	Notes  []string // what was left out or changed on the way
+}
+
+// source is one file's text, and the name that errors give it.
+type source struct {
+	name, text string
+	Options
+}
+
+func (s source) at(line int) textfile.Pos { return textfile.Pos{File: s.name, Line: line} }
+
+// format is another tool's way to write tasks down.
+type format struct {
+	name    string
+	matches func(text string) bool
+	read    func(source, *backlog) error
+}
+
+// formats are tried in order. What none matches is native, whose errors say
+// what a task file looks like.
 func formats() []format {
 	return []format{
-		{matches: func(source) bool { return true }, read: readNative},
+		{formatTaskMaster, isTaskMaster, readTaskMaster},
+		{"github", isGitHub, readGitHub},
+		{"beads", isBeads, readBeads},
+		{formatBacklog, isBacklogTask, readBacklogTask},
+		{"speckit", isSpecKit, readSpecKit},
+		{"checklist", isChecklist, readChecklist},
 	}
 }
 
-// Read returns the tasks in the file at path, in the YAML and JSON files of the
-// directory at path, or in stdin if path is "-".
-func Read(path string, stdin io.Reader) ([]events.Draft, error) {
+// Formats names every format.
+func Formats() []string {
+	names := []string{formatNative}
+	for _, f := range formats() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// Read returns the tasks in the file or directory at path, or in stdin if path is "-".
+func Read(path string, stdin io.Reader, options Options) (result Result, err error) {
+	if options.Format != "" {
+		if options.Format, err = textfile.OneOf(options.Format, Formats()...); err != nil {
+			return result, gitcore.Invalid("--format: %w", err)
+		}
+	}
+	result, err = readPath(path, stdin, options)
+	if err == nil && options.Tag != "" && result.Format != formatTaskMaster {
+		err = gitcore.Invalid("--tag is for Task Master, and %s is in the %s format; leave it out", path, result.Format)
+	}
+	return result, err
+}
+
+func readPath(path string, stdin io.Reader, options Options) (Result, error) {
 	if path == "-" {
 		const name = "standard input"
 		text, err := textfile.Read(stdin, name, limitMiB)
 		if err != nil {
-			return nil, err
+			return Result{}, err
 		}
-		return parse(source{name, text})
+		return parse(source{name, text, options})
 	}
 	switch info, err := os.Stat(path); {
 	case os.IsNotExist(err):
-		return nil, gitcore.Invalid("%s: no such file; name a YAML or JSON file of tasks, or - for standard input", path)
+		return Result{}, gitcore.Invalid("%s: no such file; name a file or directory of tasks, or - for standard input", path)
 	case err == nil && info.IsDir():
-		return readDir(path)
+		return readDir(path, options)
 	}
-	return readFile(path)
+	return readFile(path, options)
 }
 
-func readDir(dir string) (all []events.Draft, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, gitcore.Invalid("%w", err)
-	}
-	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if entry.IsDir() || name[0] == '.' || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
-			continue
-		}
-		drafts, err := readFile(filepath.Join(dir, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, drafts...)
-	}
-	if all == nil {
-		return nil, gitcore.Invalid("%s: no YAML or JSON file directly in this directory holds tasks; name a file that does", dir)
-	}
-	return all, nil
-}
-
-func readFile(path string) ([]events.Draft, error) {
+func readFile(path string, options Options) (Result, error) {
 	text, err := textfile.ReadFile(path, path, limitMiB)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	return parse(source{path, text})
+	return parse(source{path, text, options})
 }
 
-func parse(src source) ([]events.Draft, error) {
+func parse(src source) (Result, error) {
+	// With more fences, the first and the last may belong to different blocks.
+	if strings.Count(src.text, "```") == 2 {
+		src.text = textfile.Unfence(src.text)
+	}
 	for _, f := range formats() {
-		if f.matches(src) {
-			return f.read(src)
+		if f.name == src.Format || src.Format == "" && f.matches(src.text) {
+			return f.parse(src)
 		}
 	}
-	return nil, noTasks(src)
+	drafts, err := readNative(src)
+	return Result{Format: formatNative, Drafts: drafts}, err
+}
+
+func (f format) parse(src source) (Result, error) {
+	var b backlog
+	if err := f.read(src, &b); err != nil {
+		return Result{}, err
+	}
+	if len(b.items) == 0 && !f.matches(src.text) {
+		return Result{}, src.at(0).Errorf("holds no tasks in the %s format; check the file, or leave --format out", f.name)
+	}
+	return b.result(f.name), nil
 }
 
 func noTasks(src source) error {
-	return textfile.Pos{File: src.name}.Errorf("holds no tasks; list them like this: tasks: [{title: Add a health check}]")
+	return src.at(0).Errorf("holds no tasks; list them like this: tasks: [{title: Add a health check}]")
 }

@@ -19,7 +19,7 @@ func TestEveryNativeField(t *testing.T) {
 		Capabilities: []string{"web_search"}, Proficiency: events.High, Review: true, Approve: true, Human: true, Milestone: true,
 	}}}
 	for _, file := range []string{"testdata/tasks.yaml", "testdata/tasks.json"} {
-		if got, err := Read(file, nil); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Read(file, nil, Options{}); err != nil || !reflect.DeepEqual(got.Drafts, want) {
 			t.Errorf("%s: got %+v, %v", file, got, err)
 		}
 	}
@@ -35,7 +35,7 @@ func TestBadTasksNameTheirLine(t *testing.T) {
 		"- {title: a, state: doing}":               "todo, done, cancelled",
 		"- {title: a, estimate: 30}":               ":1: estimate:",
 	} {
-		if _, err := Read("-", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read("-", strings.NewReader(text), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -49,7 +49,7 @@ func BenchmarkNativeYAML(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Read("-", strings.NewReader(text.String())); err != nil {
+				if _, err := Read("-", strings.NewReader(text.String()), Options{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -22,7 +22,7 @@ type Document struct {
 
 // Parse reads one YAML or JSON document. Text without any is an empty document.
 func Parse(name, text string) (*Document, error) {
-	text = unfence(text)
+	text = Unfence(text)
 	doc := &Document{name: name, text: text}
 	var err error
 	if json.Valid([]byte(text)) {
@@ -33,9 +33,9 @@ func Parse(name, text string) (*Document, error) {
 	return doc, err
 }
 
-// unfence drops a Markdown code fence around the whole text, as a paste from a
+// Unfence drops a Markdown code fence around the whole text, as a paste from a
 // chat has. Line numbers stay as they were.
-func unfence(text string) string {
+func Unfence(text string) string {
 	inner, closed := strings.CutSuffix(strings.TrimRight(text, " \n"), "\n```")
 	blank, fenced, _ := strings.Cut(inner, "```")
 	if !closed || strings.TrimSpace(blank) != "" {
