@@ -6,3 +6,5 @@ expect() {
 expect add 9
 expect sub 3
 expect mul 18
+expect div 2
+expect mod 0

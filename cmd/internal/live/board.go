@@ -89,13 +89,14 @@ func (r *run) advance(p runner.Progress) (ended *task) {
 	case p.Task == "" && p.Phase == runner.PhaseWaiting:
 		r.wait = &p
 	case p.Task == "" || p.Phase == runner.PhaseNotice:
+	case i < 0 && p.Phase != runner.PhaseStart: // a check of the target itself, whose end is never told
 	case !ends(p.Phase):
 		if i < 0 {
 			i, r.tasks = len(r.tasks), append(r.tasks, &task{since: p.Time})
 		}
 		t := r.tasks[i]
 		t.Progress, t.provider, t.step, r.wait = p, "", "", nil
-	case i >= 0:
+	default:
 		ended = r.tasks[i]
 		r.tasks = slices.Delete(r.tasks, i, i+1)
 	}

@@ -49,7 +49,7 @@ func (f frame) agents(room int) (lines []line) {
 		if costs > 0 {
 			row = append(row, span{plain, column(t.cost.String(), costs)})
 		}
-		title, doing := view.Line(f.titles[t.name]), view.Clip(f.doing(t), 4*f.width)
+		title, doing := view.Line(f.titles[t.name]), view.Line(f.doing(t))
 		if 2*len(tasks) > room {
 			lines = append(lines, append(row, span{plain, cmp.Or(doing, title)}))
 			continue
