@@ -1,0 +1,143 @@
+package importer
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sdj/events"
+)
+
+// TestMain seeds the property tests; -rapid.seed=0 draws new cases.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
+
+func readText(text string) (Result, error) { return Read("-", strings.NewReader(text), Options{}) }
+
+func TestSamplesOfOtherTools(t *testing.T) {
+	type row struct {
+		ID    string
+		State events.Status
+		Needs []string
+	}
+	var expected map[string][]row
+	if raw, err := os.ReadFile("testdata/foreign/expected.json"); err != nil || json.Unmarshal(raw, &expected) != nil || len(expected) == 0 {
+		t.Fatal("cannot read expected.json", err)
+	}
+	for name, want := range expected {
+		result, err := Read("testdata/foreign/"+name, nil, Options{})
+		var got []row
+		for _, d := range result.Drafts {
+			got = append(got, row{d.ID, d.State, append([]string{}, d.Needs...)})
+		}
+		slices.SortFunc(got, func(a, b row) int { return strings.Compare(a.ID, b.ID) })
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
+// requireSound holds a mended backlog to what the ledger asks (STA-001).
+func requireSound(t rapid.TB, drafts []events.Draft) {
+	index := map[string]int{}
+	for i, d := range drafts {
+		index[strings.ToLower(d.ID)] = i
+		if events.CheckID(d.ID) != nil || d.Title == "" || len(d.Title) > 4096 || d.Priority < 0 {
+			t.Fatalf("invalid task %+v", d)
+		}
+	}
+	if len(index) != len(drafts) {
+		t.Fatal("an id is repeated")
+	}
+	left := slices.Clone(drafts)
+	for placed := map[string]bool{}; len(left) > 0; {
+		before := len(left)
+		left = slices.DeleteFunc(left, func(d events.Draft) bool {
+			placed[d.ID] = !slices.ContainsFunc(d.Needs, func(id string) bool { return !placed[id] })
+			return placed[d.ID]
+		})
+		if len(left) == before {
+			t.Fatalf("a cycle or a missing need among %+v", left)
+		}
+	}
+}
+
+func TestAnyTangleIsMended(t *testing.T) {
+	id := rapid.SampledFrom([]string{"a", "A", "b", "c", "d", "e", "f", "../x", "nul", "é"})
+	title := rapid.SampledFrom([]string{"", "t", strings.Repeat("é", 3000)})
+	rapid.Check(t, func(t *rapid.T) {
+		ids, text := rapid.SliceOfNDistinct(id, 1, 10, rapid.ID).Draw(t, "ids"), ""
+		for _, own := range ids {
+			text += fmt.Sprintf(`{"id":%q,"title":%q,"dependencies":[{"type":"blocks","depends_on_id":%q},{"type":"parent-child","depends_on_id":%q}]}`+"\n",
+				own, title.Draw(t, "title"), id.Draw(t, "need"), id.Draw(t, "parent"))
+		}
+		result, err := readText(text)
+		if err != nil || len(result.Drafts) != len(ids) {
+			t.Fatal(len(result.Drafts), err)
+		}
+		requireSound(t, result.Drafts)
+	})
+}
+
+func TestWideStepsShareAMilestone(t *testing.T) {
+	var text strings.Builder
+	for i := range 400 {
+		if i%200 == 0 {
+			text.WriteString("## Phase\n")
+		}
+		fmt.Fprintf(&text, "- [ ] T%03d [P] Work\n", i)
+	}
+	result, err := readText(text.String())
+	if err != nil || len(result.Drafts) != 401 {
+		t.Fatal(len(result.Drafts), err)
+	}
+	if gate := result.Drafts[400]; !gate.Milestone || len(gate.Needs) != 200 || !slices.Equal(result.Drafts[399].Needs, []string{gate.ID}) {
+		t.Errorf("got %+v before %+v", gate, result.Drafts[399])
+	}
+}
+
+func TestExportImportsBack(t *testing.T) {
+	pieces := []string{"\n", "\n", "\n", " ", "a", "b", "\t", "\r", "\x00", "\x1b", "\u0085", "\u2028", "\ufeff", "😀", "\"", "\\", "#", ": ", "- [ ] T001 x", "```", "---", "<!--", " ! ", "null", "|"}
+	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(s []string) string { return strings.Join(s, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		task := events.NewTask("t" + text.Draw(t, "title"))
+		task.ID, task.Body = rapid.SampledFrom([]string{"1.10", "null", "007"}).Draw(t, "id"), text.Draw(t, "body")
+		task.Paths, task.Priority, task.Human = []string{text.Draw(t, "path")}, rapid.IntRange(0, 3).Draw(t, "priority"), rapid.Bool().Draw(t, "human")
+		file := File{[]Exported{{task, events.Done}}}
+		var asYAML bytes.Buffer
+		WriteYAML(&asYAML, file)
+		asJSON, _ := json.Marshal(file)
+		for _, written := range []string{asYAML.String(), string(asJSON)} {
+			if got, err := readText(written); err != nil || !reflect.DeepEqual(got.Drafts, []events.Draft{{Task: task, State: events.Done}}) {
+				t.Fatalf("%s\ngave %+v, %v", written, got, err)
+			}
+		}
+	})
+}
+
+func FuzzReaders(f *testing.F) {
+	for _, name := range []string{"beads.jsonl", "gh-issues.json", "speckit-tasks.md", "taskmaster-tagged.json", "backlog/tasks/task-2 - Convert-units.md", "../tasks.yaml"} {
+		raw, err := os.ReadFile("testdata/foreign/" + name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(raw))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, format := range append(Formats(), "") {
+			if result, err := Read("-", strings.NewReader(text), Options{Format: format}); err == nil && result.Format != formatNative {
+				requireSound(t, result.Drafts)
+			}
+		}
+	})
+}
