@@ -16,7 +16,7 @@ VERSION := $(shell test -e .git && { git describe --tags --match 'v[0-9]*' --dir
 	echo "v0.0.0-$$(git log -1 --no-show-signature --format=%cd --date=format:%Y%m%d)-g$$(git describe --always --dirty --exclude '*')"; })
 GO_BUILD = go build -trimpath $(if $(VERSION),-ldflags '-X sdj/cmd/internal/cli.version=$(VERSION)')
 COMPLETIONS := cmd/internal/cli/completions
-SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_completions.d/git-sdj.fish \
+SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_conf.d/git-sdj.fish \
 	zsh/site-functions/_git-sdj zsh/site-functions/_git_sdj
 
 .PHONY: build docs install install-share uninstall dist test test-providers lint bench bench-peers demo hooks clean
@@ -41,7 +41,7 @@ install-share: bin/git-sdj
 	umask 022 && mkdir -p $(foreach file,$(sort $(dir $(SHARED))),"$(ROOT)/share/$(file)")
 	umask 022 && bin/git-sdj help --manual man > "$(ROOT)/share/man/man1/git-sdj.1"
 	install -m 644 $(COMPLETIONS)/git-sdj.bash "$(ROOT)/share/bash-completion/completions/git-sdj"
-	install -m 644 $(COMPLETIONS)/git-sdj.fish "$(ROOT)/share/fish/vendor_completions.d"
+	install -m 644 $(COMPLETIONS)/git-sdj.fish "$(ROOT)/share/fish/vendor_conf.d"
 	install -m 644 $(COMPLETIONS)/_git-sdj $(COMPLETIONS)/_git_sdj "$(ROOT)/share/zsh/site-functions"
 
 uninstall:
