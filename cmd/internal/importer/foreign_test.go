@@ -141,3 +141,24 @@ func FuzzReaders(f *testing.F) {
 		}
 	})
 }
+
+func TestNeedsInAnIssue(t *testing.T) {
+	for body, want := range map[string]string{
+		"**Blocked by:** #1, #2, and #3. See #4":          "gh-1 gh-2 gh-3",
+		"Depends on #1\n\n- [ ] #2":                       "gh-1",
+		"Depends on:\n- [x] #1 the schema\n- #2\n\n#3":    "gh-1 gh-2",
+		"## Depends on\n\n#1 and a/b#2":                   "gh-1 a/b#2",
+		"<!-- depends on #1 -->\n~~~\nblocked by #2\n~~~": "",
+	} {
+		if got := strings.Join(needsInIssue(body), " "); got != want {
+			t.Errorf("%q: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestSpellingsOfAnExport(t *testing.T) {
+	got, err := readText("```json\n[{\"Number\": 21.0, \"TITLE\": \"Show ``` in text\", \"state\": \"closed\"}]\n```\n")
+	if err != nil || len(got.Drafts) != 1 || got.Drafts[0].ID != "gh-21" || got.Drafts[0].State != events.Done {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

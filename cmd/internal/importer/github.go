@@ -21,9 +21,11 @@ const (
 
 var (
 	issueReferences = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(issueReference) })
-	// The list may go on in bullets below the phrase.
+	// The list follows the phrase, or stands in bullets below it.
 	issueNeeds = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:depends\s+on|blocked\s+by)(?:(?:[ \t:,;&*_]|\band\b|\n+[ \t]*[-*+] (?:\[.\])?)*\n?` + issueReference + `)+`)
+		const inline = `(?:(?:[ \t:,;&*_]|\band\b)*(?:,\n)?` + issueReference + `)+`
+		const bullets = `[:*_]*(?:\n+[-*+] ` + inline + `[^\n#]*)+`
+		return regexp.MustCompile(`(?i)\b(?:depends\s+on|blocked\s+by)(?:` + bullets + `|[:*_]*\n*` + inline + `)`)
 	})
 )
 

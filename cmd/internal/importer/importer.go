@@ -114,7 +114,7 @@ func readFile(path string, options Options) (Result, error) {
 
 func parse(src source) (Result, error) {
 	// With more fences, the first and the last may belong to different blocks.
-	if strings.Count(src.text, "```") == 2 {
+	if strings.Count("\n"+src.text, "\n```") == 2 {
 		src.text = textfile.Unfence(src.text)
 	}
 	for _, f := range formats() {

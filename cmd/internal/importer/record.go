@@ -30,10 +30,10 @@ func (r record) hasAny(keys ...string) bool {
 
 func (r record) text(key string) string { return textOf(r[key]) }
 
-// textOf keeps a number as written, so that 3.10 is not 3.1.
+// textOf keeps a number as written, so that 3.10 is not 3.1. But 3.0 is 3.
 func textOf(value gjson.Result) string {
 	if value.Type == gjson.Number {
-		return value.Raw
+		return strings.TrimSuffix(value.Raw, ".0")
 	}
 	return strings.TrimSpace(value.String())
 }
