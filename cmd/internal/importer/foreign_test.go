@@ -162,3 +162,11 @@ func TestSpellingsOfAnExport(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestSpellingsOfAFrontMatterList(t *testing.T) {
+	for _, value := range []string{"\n  - task-1", "\n- task-1", " [task-1]", " 'task-1'", " task-1 # why", " task-1"} {
+		if got := splitFields("assignee: @me\nDependencies:" + value + "\nid: x\n").list("dependencies"); !slices.Equal(got, []string{"task-1"}) {
+			t.Errorf("%q: got %q", value, got)
+		}
+	}
+}

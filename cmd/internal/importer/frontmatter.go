@@ -42,7 +42,7 @@ func (f yamlFields) list(key string) []string {
 	if written == "" || written == "[]" {
 		return nil
 	}
-	if !strings.ContainsAny(written, "\n\"'[#~") && written != "null" {
+	if !strings.ContainsAny(strings.TrimRight(f[key], " \n"), "\n\"'[#~") && written != "null" {
 		return []string{written} // most values, and the parser is slow to start
 	}
 	var parsed struct {
