@@ -19,7 +19,7 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if err != nil {
 		return err
 	}
-	merge, err := t.mergeWith(work, target)
+	merge, err := t.mergeWith(work, target.ID, "")
 	if err != nil {
 		return err
 	}
@@ -40,14 +40,15 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	return t.adoptBase(target, merge.Tree)
 }
 
-func (t *Task) mergeWith(work Work, target gitcore.Commit) (gitcore.Merge, error) {
+// mergeWith merges a commit into the work, which contains the commit known too.
+func (t *Task) mergeWith(work Work, theirs, known gitcore.OID) (gitcore.Merge, error) {
 	batch := t.manager.repo.NewBatch()
-	parents := []gitcore.OID{t.Head.ID, t.checkout.MergeHead()}
+	parents := []gitcore.OID{t.Head.ID, t.checkout.MergeHead(), known}
 	ours, err := batch.Commit(gitcore.NewCommit{Tree: work.Tree, Parents: parents, Message: "work in progress"})
 	if err := errors.Join(err, batch.Flush()); err != nil {
 		return gitcore.Merge{}, err
 	}
-	return t.manager.repo.MergeTree(ours, target.ID)
+	return t.manager.repo.MergeTree(ours, theirs)
 }
 
 // adoptBase records that the files now contain the target. A branch without

@@ -22,6 +22,8 @@ type Options struct {
 	// SetupID stands for the setup commands, so that a change to them runs
 	// them again. It is empty when there are none.
 	SetupID string
+	// Remote, if set, is where the targets are. The user's own branches are then left alone.
+	Remote *gitcore.Remote
 }
 
 // Manager hands out the worktrees of one project. It is safe for concurrent

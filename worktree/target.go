@@ -51,7 +51,11 @@ func (m *Manager) Target(name string) Target { return Target{Name: name, manager
 
 // Tip is the branch's newest commit.
 func (t Target) Tip() (gitcore.Commit, error) {
-	tip, err := t.manager.repo.ReadCommit(gitcore.BranchRef(t.Name))
+	ref := gitcore.BranchRef(t.Name)
+	if remote := t.manager.Remote; remote != nil {
+		ref = remote.Tracking(t.Name)
+	}
+	tip, err := t.manager.repo.ReadCommit(ref)
 	if err == nil && tip.ID == "" {
 		err = gitcore.Invalid("the target branch %s has no commits; make a first commit on it, or set `target` in .specdojo/exec-defaults.yaml", t.Name)
 	}
@@ -69,6 +73,9 @@ func (t Target) userCheckouts() ([]gitcore.Checkout, error) {
 // checkout finds where the branch is checked out, if anywhere. It returns a
 // *DirtyError while the user is merging, rebasing or bisecting it, or holds a lock.
 func (t Target) checkout() (found gitcore.Checkout, err error) {
+	if t.manager.Remote != nil {
+		return found, nil
+	}
 	all, err := t.userCheckouts()
 	if err != nil {
 		return found, err

@@ -16,10 +16,13 @@ import (
 
 // WaitFlags belong to every command that may land work.
 type WaitFlags struct {
-	NoWait bool `help:"Do not wait for a limit to reset, for another runner, or for your merge or rebase to end."`
+	NoWait bool   `help:"Do not wait for a limit to reset, for another runner, or for your merge or rebase to end."`
+	Remote string `placeholder:"NAME" help:"Share the backlog through this remote: claim there, and land there."`
 }
 
-func (f WaitFlags) options() runner.Options { return runner.Options{NoWait: f.NoWait} }
+func (f WaitFlags) options() runner.Options {
+	return runner.Options{NoWait: f.NoWait, Remote: f.Remote}
+}
 
 // AgentFlags belong to every command that starts agents.
 type AgentFlags struct {

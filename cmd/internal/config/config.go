@@ -34,6 +34,7 @@ type Defaults struct {
 	Land            Landing             `key:"land"`
 	Parallel        Positive            `key:"parallel"`
 	Timeout         Duration            `key:"timeout"`
+	Lease           Duration            `key:"lease"`
 	Setup           []Command           `key:"setup"`
 	Verify          []Command           `key:"verify"` // nil when absent, empty for []
 	MaxRepairs      Count               `key:"max_repairs"`
@@ -67,6 +68,7 @@ func LoadDefaults(root string) (Defaults, error) {
 		Land:       LandMerge,
 		Parallel:   4,
 		Timeout:    Duration{45 * time.Minute},
+		Lease:      Duration{time.Minute},
 		MaxRepairs: 2,
 		Sandbox:    Sandbox{Mode: SandboxAuto},
 	}
@@ -109,12 +111,9 @@ func (c *Config) checkReferences() error {
 
 // CheckRunnable reports what must be settled before work may land.
 func (c *Config) CheckRunnable() error {
-	switch {
-	case c.Verify == nil:
+	if c.Verify == nil {
 		return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; "+
 			"run `git sdj init`, or add a line such as `verify: [make test]` (`verify: []` lands without checks)", DefaultsFile)
-	case c.Land == LandPR:
-		return gitcore.Invalid("%s: this version cannot open pull requests; set `land: merge`", DefaultsFile)
 	}
 	return nil
 }

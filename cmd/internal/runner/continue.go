@@ -24,6 +24,9 @@ func (r *Runner) Approve(ctx context.Context, id string) (Summary, error) {
 }
 
 func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note string) (Summary, error) {
+	if err := r.connect(ctx, id); err != nil {
+		return Summary{}, err
+	}
 	var entry events.Entry
 	err := r.Ledger.View(func(state *events.State) (err error) {
 		if entry, err = state.Entry(id); err != nil {
@@ -94,8 +97,12 @@ func (r *Runner) checkContinuable(entry events.Entry, how entrance) error {
 	if entry.Human && how == resumed && r.Member == "" && entry.Claim.Run == "" {
 		return gitcore.Refuse("SEL-001", "%s is marked human; to give it to an agent, add --member NICKNAME", entry.ID)
 	}
+	if h := holder(entry.Claim.Run); entry.State == events.Doing && h.leased() && !r.madeHere(entry.Claim.Run) {
+		return gitcore.Refuse("STA-001", "another worker holds %s; a run takes it over once its lease has expired", entry.ID)
+	}
+	shared, sharedErr := r.sharedTip(entry.ID)
 	kept, err := r.worktrees.Kept(entry.ID)
-	if err == nil && !kept && how != resumed {
+	if err = cmp.Or(err, sharedErr); err == nil && !kept && shared == "" && how != resumed {
 		return gitcore.Refuse("GIT-002", "%s has no branch or worktree to land; start an agent on it with `git sdj resume %[1]s`", entry.ID)
 	}
 	return err

@@ -30,7 +30,7 @@ func (r *Runner) landDirect(d direct) (gitcore.OID, error) {
 			if err := d.record(tx, landed[0].Merge); err != nil {
 				return err
 			}
-			return move()
+			return r.moveTarget(tx, d.target, landed, move)
 		})
 	}
 	queue := worktree.NewQueue(d.target, options)

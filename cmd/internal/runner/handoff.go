@@ -31,6 +31,12 @@ type Handoff struct {
 // Handoff shows a blocked task's protected changes. With apply it allows
 // exactly those, and lands them by themselves if they pass that way.
 func (r *Runner) Handoff(ctx context.Context, id string, apply bool) (h Handoff, err error) {
+	if err := r.refuseUnderPR("get the change that `git sdj handoff %s` shows merged in a pull request of your own, then run `git sdj land %[1]s`", id); apply && err != nil {
+		return h, err
+	}
+	if err := r.connect(ctx, id); err != nil {
+		return h, err
+	}
 	j, err := r.openBlocked(id)
 	if err != nil {
 		return h, err

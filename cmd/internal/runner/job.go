@@ -86,6 +86,7 @@ type memo struct {
 	Reported gitcore.OID `json:"reported,omitempty"`
 	Approved gitcore.OID `json:"approved,omitempty"`
 
+	Shared  gitcore.OID      `json:"shared,omitempty"`  // the newest commit of the remote's branch that the files contain
 	Allowed []gitcore.Change `json:"allowed,omitempty"` // protected changes that a human has let through
 
 	Pending []evidence `json:"pending,omitempty"` // not on the ledger yet
@@ -123,6 +124,9 @@ func (j *job) perform(ctx context.Context) error {
 		return j.complete("", "everything that it needs is finished")
 	}
 	j.say(PhaseStart, "%s (%s)", j.task.Title, j.entrance)
+	if err := j.awaitNeeds(); err != nil {
+		return err
+	}
 	if j.task.Mode == events.ModeReview {
 		return j.reviewTarget(ctx)
 	}
@@ -179,6 +183,9 @@ func (j *job) deliver(ctx context.Context) error {
 	if err := j.commit(ctx, &change); err != nil {
 		return err
 	}
+	if j.Config.Land == config.LandPR {
+		return j.propose(ctx, change)
+	}
 	return j.land(change, arrived)
 }
 
@@ -227,6 +234,7 @@ func (j *job) completeUnchanged() error {
 }
 
 func (j *job) cleanUp() {
+	j.dropShared()
 	if err := j.tree.Remove(); err != nil {
 		j.say(PhaseNotice, "the worktree is kept: %v", err)
 	}

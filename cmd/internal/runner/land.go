@@ -176,7 +176,7 @@ func (r *Runner) publish(landed []worktree.Landed, move func() error) error {
 				return err
 			}
 		}
-		if err := move(); err != nil {
+		if err := r.moveTarget(tx, r.job(landed[0].Task).target, landed, move); err != nil {
 			return err
 		}
 		for _, l := range landed {

@@ -16,7 +16,7 @@ func (j *job) finishEarlierLanding() (bool, error) {
 	if j.entrance == claimed {
 		return false, nil
 	}
-	if j.entrance == recovered {
+	if j.entrance == recovered && j.remote == nil {
 		if err := j.Repo.AwaitRef(gitcore.BranchRef(j.target.Name)); err != nil {
 			return false, err
 		}
@@ -44,14 +44,20 @@ func (j *job) open() error {
 	if err != nil {
 		return err
 	}
-	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err != nil || j.tree.Fresh {
+	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err != nil {
 		return err
 	}
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
 	if j.entrance == recovered || j.entrance == due {
-		return j.recover()
+		if err := j.recover(); err != nil {
+			return err
+		}
+		return j.absorbShared()
+	}
+	if err := j.absorbShared(); err != nil || j.tree.Fresh && !j.entrance.withoutAgent() {
+		return err
 	}
 	j.memo.Watched = ""
 	if j.entrance == retried || j.entrance.withoutAgent() {

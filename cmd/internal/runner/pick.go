@@ -97,7 +97,7 @@ func Busy(repo *gitcore.Repo, project, id string) bool {
 
 // Abandoned reports whether a task that is doing has lost its runner.
 func Abandoned(repo *gitcore.Repo, project string, entry events.Entry) bool {
-	return entry.Claim.Run != "" && !Busy(repo, project, entry.ID)
+	return entry.Claim.Run != "" && holder(entry.Claim.Run).clone() == knownClone(repo) && !Busy(repo, project, entry.ID)
 }
 
 func processesLock(project, id string) string {
@@ -110,6 +110,12 @@ func (p *round) considerDoing(entry events.Entry) error {
 	}
 	if ours := p.schedule.jobs[entry.ID]; ours != nil {
 		p.busy = append(p.busy, ours.task.Paths)
+		return nil
+	}
+	if !p.madeHere(entry.Claim.Run) {
+		return p.considerForeign(entry)
+	}
+	if p.remote != nil && entry.Claim.Target != p.followed {
 		return nil
 	}
 	j, err := p.newJob(entry, recovered)
@@ -129,6 +135,28 @@ func (p *round) considerDoing(entry events.Entry) error {
 	return p.take(j)
 }
 
+// considerForeign waits for another clone's task, and takes it over if its lease has expired.
+func (p *round) considerForeign(entry events.Entry) error {
+	h := holder(entry.Claim.Run)
+	if p.lease == nil || !h.leased() {
+		return nil
+	}
+	ours := p.scope.has(entry.ID) && entry.Claim.Target == p.followed
+	p.waiting = p.waiting || ours
+	if !ours || !p.lease.expired(h) || p.full() {
+		task, err := p.tx.Task(entry.ID)
+		p.busy = append(p.busy, task.Paths)
+		return err
+	}
+	j, err := p.newJob(entry, claimed)
+	if j == nil || err != nil {
+		return err
+	}
+	return p.take(j,
+		events.Event{Type: events.EventRelease, Msg: "the lease of " + entry.Owner + " has expired"},
+		events.Event{Type: events.EventClaim, Target: entry.Claim.Target, Base: entry.Claim.Base})
+}
+
 // maxLandingRetries ends the tries of a landing that keeps meeting an obstacle which we cannot foresee.
 const maxLandingRetries = 5
 
@@ -136,6 +164,8 @@ func (p *round) considerBlocked(entry events.Entry) error {
 	switch {
 	case p.full() || p.passed[entry.ID] || entry.Claim.Run == "":
 		return nil
+	case !p.madeHere(entry.Claim.Run) && (p.lease == nil || entry.Block.ResumeAt == nil), p.remote != nil && entry.Claim.Target != p.followed:
+		return nil // its work is elsewhere
 	case entry.Block.Reason == events.BlockDirtyTarget:
 		return p.considerLanding(entry)
 	case entry.Block.ResumeAt == nil:
@@ -222,7 +252,7 @@ func (p *round) take(j *job, records ...events.Event) (err error) {
 	p.jobs, p.busy = append(p.jobs, j), append(p.busy, j.task.Paths)
 	for _, e := range records {
 		e.Task = j.task.ID
-		if e.Type != events.EventNote {
+		if e.Type == events.EventClaim || e.Type == events.EventUnblock {
 			e.Run, j.claim.Run = p.id, p.id
 		}
 		if !j.entrance.byHand() {

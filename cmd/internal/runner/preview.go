@@ -140,7 +140,7 @@ func (r *Runner) Step(task events.Task) (Step, error) {
 func (r *Runner) waves(state *events.State, s scope) (waves [][]events.Entry) {
 	var wave []events.Entry
 	for _, entry := range s.entries(state, events.Doing) {
-		if entry.Claim.Run != "" {
+		if entry.Claim.Run != "" && r.madeHere(entry.Claim.Run) {
 			wave = append(wave, entry)
 		}
 	}

@@ -148,6 +148,9 @@ func (j *job) conclude(ctx context.Context, cause error) (err error) {
 		cause = context.Cause(ctx)
 	}
 	_, withdrawn := errors.AsType[*worktree.WithdrawnError](cause)
+	if failure := asSetback(cause); !withdrawn && (failure == nil || failure.reason != events.BlockGitState) {
+		j.shareWork()
+	}
 	switch failure := asSetback(cause); {
 	case errors.Is(cause, errPutBack):
 		if err = j.record(events.Event{Type: events.EventRelease, Msg: cause.Error() + "; the work is kept"}); err == nil {

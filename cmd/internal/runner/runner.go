@@ -30,6 +30,7 @@ type Options struct {
 
 	Parallel   int    // 0: as configured
 	Member     string // the only member to use, if set
+	Remote     string // the remote that has the say over the ledger and the target, if any
 	InPlace    bool
 	NoWait     bool
 	MaxCostUSD float64 // 0: no cap
@@ -56,6 +57,12 @@ type Runner struct {
 	programs  sync.Map // by nickname: why its program cannot start, or nil
 
 	defaultTarget string
+
+	// Set by connect.
+	remote   *gitcore.Remote // where the target is, if not here
+	followed string          // the target that is fetched from there
+	lease    *lease          // nil unless the remote has the say over the ledger too
+	link     link
 
 	// Set when the run starts.
 	ctx   context.Context //nolint:containedctx // the queues outlive any one task's context
@@ -136,6 +143,11 @@ func (r *Runner) begin(ctx context.Context, target string) (end func() error, er
 	if err != nil {
 		return nil, err
 	}
+	clone, err := nameClone(r.Repo)
+	if err != nil {
+		return nil, err
+	}
+	r.id = string(newHolder(r.id, clone, r.lease != nil))
 	r.ctx, r.halt = context.WithCancelCause(ctx)
 	return func() (err error) {
 		r.halt(nil)

@@ -46,10 +46,14 @@ type schedule struct {
 	faults    []error
 	streak    int
 	summary   Summary
+	following following
 }
 
 // Run works through the given tasks and what they need, or through all.
 func (r *Runner) Run(ctx context.Context, ids []string) (Summary, error) {
+	if err := r.connect(ctx, ""); err != nil {
+		return Summary{}, err
+	}
 	s := &schedule{Runner: r}
 	s.pick = s.pickAll
 	var steps []Step
@@ -70,9 +74,19 @@ func (r *Runner) Run(ctx context.Context, ids []string) (Summary, error) {
 }
 
 func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, error) {
+	if err := s.checkForge(ctx); err != nil {
+		return Summary{}, err
+	}
 	end, err := s.begin(ctx, target.Name)
 	if err != nil {
 		return Summary{}, err
+	}
+	if s.lease != nil {
+		release, err := s.lease.hold()
+		if err != nil {
+			return Summary{}, errors.Join(err, end())
+		}
+		defer release()
 	}
 	s.tellScope()
 	s.noticeMissing()
@@ -94,15 +108,20 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 func (s *schedule) loop() {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
-	for {
+	for lastLook := false; ; {
+		s.followPullRequests()
 		waiting, wake := s.fill()
 		if s.running == 0 && !waiting {
+			if lastLook = !lastLook && s.keepCurrent(0); lastLook { // others may have added work
+				continue
+			}
 			if wake.IsZero() {
 				return
 			}
 			s.sleep(wake)
 			continue
 		}
+		lastLook = false
 		var interrupted <-chan struct{}
 		if s.running == 0 {
 			interrupted = s.ctx.Done()
@@ -112,6 +131,7 @@ func (s *schedule) loop() {
 			s.settle(j)
 			s.settleOthers()
 		case <-poll.C:
+			s.keepCurrent(pollEvery * 3 / 2)
 			s.dropWithdrawn()
 		case <-interrupted:
 		}

@@ -58,8 +58,11 @@ func asSetback(err error) *setback {
 }
 
 // NextStep is the one command that moves a blocked task on.
-func NextStep(id string, reason events.BlockReason) string {
-	switch reason {
+func NextStep(id string, block events.Block) string {
+	if p, found := proposalIn(&block); found && block.Reason == events.BlockAwaitingApproval {
+		return "gh pr view --web " + p.url + "   # once it is merged, `git sdj run` goes on"
+	}
+	switch block.Reason {
 	case events.BlockProtectedPath:
 		return "git sdj handoff " + id
 	case events.BlockAwaitingApproval:

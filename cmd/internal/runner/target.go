@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -41,6 +43,9 @@ func checkedOutTarget(repo *gitcore.Repo) (string, error) {
 // DefaultTarget is the target of the tasks that this runner claims. It is
 // settled once, so that switching branches during a run does not scatter its work.
 func (r *Runner) DefaultTarget() (worktree.Target, error) {
+	if r.Remote != "" || r.Config.Land == config.LandPR { // the branch need not exist here
+		r.defaultTarget = cmp.Or(r.defaultTarget, r.Config.Target)
+	}
 	if r.defaultTarget == "" {
 		var err error
 		if r.defaultTarget, _, err = TargetFor(r.Repo, r.Config.Target); err != nil {

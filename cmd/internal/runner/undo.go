@@ -31,6 +31,12 @@ var errRehearsal = errors.New("rehearsal")
 // Undo reverts a task's landing through the queue and reopens it, with its
 // dependants if cascade is set. It is all or nothing.
 func (r *Runner) Undo(ctx context.Context, id, reason string, cascade bool) (undone Undone, err error) {
+	if err := r.refuseUnderPR("revert its pull request on the server, then run `git sdj reopen %s --reason TEXT`", id); err != nil {
+		return undone, err
+	}
+	if err := r.connect(ctx, id); err != nil {
+		return undone, err
+	}
 	u := &undoing{Runner: r, reason: reason}
 	err = r.Ledger.Update(r.By, func(tx *events.Tx) error {
 		if err := u.choose(tx.State, id, cascade); err != nil {

@@ -21,6 +21,7 @@ func (s *schedule) sleep(until time.Time) {
 	tip := s.ledgerTip()
 	var reminded time.Time
 	for now := Now(); now.Before(until) && s.ledgerTip() == tip; now = Now() {
+		s.keepCurrent(time.Minute)
 		if now.Sub(reminded) >= remindEvery {
 			reminded = now
 			s.tell(Progress{Phase: PhaseWaiting, Until: until, Text: fmt.Sprintf("for a limit to reset at %s, in %s (Ctrl-C is safe)",

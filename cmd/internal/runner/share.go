@@ -1,0 +1,125 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sdj/cmd/internal/config"
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// sharedTip is the task's branch on the remote as last fetched, or "".
+func (r *Runner) sharedTip(id string) (gitcore.OID, error) {
+	if r.remote == nil {
+		return "", nil
+	}
+	return r.Repo.Resolve(r.remote.Tracking(worktree.Branch(r.project, id)))
+}
+
+// shareWork pushes unfinished work to the task's branch, for anyone to resume.
+// What the guards for secrets and protected paths refuse stays on this machine.
+func (j *job) shareWork() {
+	if j.lease == nil || j.tree == nil {
+		return
+	}
+	if j.Config.Land == config.LandPR && j.memo.Shared != "" {
+		return // it may be a pull request's branch, which only verified work may reach
+	}
+	if err := j.tryShareWork(); err != nil {
+		j.say(PhaseNotice, "the work stays on this machine only: %s", firstLine(err.Error()))
+	}
+}
+
+func (j *job) tryShareWork() error {
+	c, err := j.capture()
+	if err != nil || len(c.Changes) == 0 {
+		return err
+	}
+	if touched := append(c.protected, j.onlyProtected(gitcore.Paths(c.Changes))...); len(touched) > 0 {
+		return protectedSetback(slices.Compact(touched))
+	}
+	if err := j.findSecrets(c.Changes); err != nil {
+		return err
+	}
+	if before, err := j.Repo.ReadCommit(string(j.memo.Shared)); err != nil || before.Tree == c.Tree {
+		return err
+	}
+	commit, err := j.tree.Portable(context.WithoutCancel(j.ctx), c.Work, j.memo.Shared)
+	if err == nil {
+		_, err = j.pushBranch(commit)
+	}
+	return err
+}
+
+// pushBranch puts a commit on the task's branch on the remote, and returns what
+// it pushed. If the branch has commits that the worktree has absorbed, a merge
+// that changes nothing goes on top, so that no force is needed.
+func (j *job) pushBranch(id gitcore.OID) (gitcore.OID, error) {
+	ctx := context.WithoutCancel(j.ctx)
+	if before := j.memo.Shared; before != "" {
+		contained, err := j.Repo.IsAncestor(before, id)
+		commit, readErr := j.Repo.ReadCommit(string(id))
+		if err = errors.Join(err, readErr); err == nil && !contained {
+			commit, err = j.Repo.WriteCommit(ctx, gitcore.NewCommit{Tree: commit.Tree, Parents: []gitcore.OID{id, before}, Message: commit.Message})
+		}
+		if err != nil {
+			return "", err
+		}
+		id = commit.ID
+	}
+	if err := j.remote.PushLFS(ctx, id); err != nil {
+		return "", err
+	}
+	err := j.online(func(ctx context.Context) error {
+		return j.remote.Push(ctx, gitcore.Ref{Name: gitcore.BranchRef(j.tree.Branch), ID: id})
+	})
+	if err != nil {
+		return "", err
+	}
+	j.memo.Shared = id
+	return id, j.remember()
+}
+
+// absorbShared brings in what another machine, or a person, has pushed to the task's branch.
+func (j *job) absorbShared() error {
+	theirs, err := j.sharedTip(j.task.ID)
+	if err != nil || theirs == "" || theirs == j.memo.Shared {
+		return err
+	}
+	// What a reopened task left there is the work that was taken back.
+	reopened := slices.ContainsFunc(j.history.notes, func(e events.Event) bool { return e.Type == events.EventReopen })
+	if !reopened || j.entrance != claimed {
+		if err := j.catchUp(true); err != nil {
+			return err
+		}
+		if err := j.tree.Absorb(theirs, j.memo.Shared); err != nil {
+			return err
+		}
+	}
+	j.memo.Shared = theirs
+	return j.remember()
+}
+
+// dropShared deletes the branch on the remote once its work has landed, unless somebody has added to it.
+func (j *job) dropShared() {
+	if tip, _ := j.sharedTip(j.task.ID); j.lease != nil && tip != "" && tip == j.memo.Shared {
+		_ = j.remote.Push(j.ctx, gitcore.Ref{Name: gitcore.BranchRef(j.tree.Branch)}) // a leftover branch harms nobody
+	}
+}
+
+// awaitNeeds fetches again if the ledger has come ahead of the target, as one
+// fetch in the middle of a push can see them.
+func (j *job) awaitNeeds() error {
+	if j.remote == nil {
+		return nil
+	}
+	for _, need := range j.history.prerequisites {
+		if id, err := j.Repo.Resolve(need.MergeCommit); err != nil || need.MergeCommit != "" && id == "" {
+			return errors.Join(err, j.fetch())
+		}
+	}
+	return nil
+}
