@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sdj/gitcore"
@@ -29,6 +30,8 @@ type Ledger struct {
 	project string
 	options Options
 	store   *store
+
+	authority atomic.Pointer[Authority] // nil unless Follow was called
 
 	mu    sync.Mutex
 	cache cache
@@ -71,24 +74,34 @@ func (l *Ledger) View(read func(*State) error) error {
 // commit, or nothing if it fails. If another writer gets in between, change is
 // called again, so it must have no effect but on tx and its own variables.
 func (l *Ledger) Update(by string, change func(tx *Tx) error) error {
-	return l.exclusively(func() error {
-		if err := l.refresh(); err != nil {
-			return err
-		}
-		// A transaction works on the state itself, so unless it is published
-		// the state has to be loaded again.
-		state := l.state
-		l.state, state.unsaved = nil, files{}
-		tx := &Tx{State: state, by: by, now: l.now(), mask: l.options.Mask}
-		err := change(tx)
-		if err = cmp.Or(err, tx.failure); err == nil && len(state.unsaved) > 0 {
-			err = l.commit(tx)
-		}
-		if err == nil || tx.failure == nil && len(state.unsaved) == 0 {
-			l.state, state.unsaved = state, nil
-		}
+	if authority := l.authority.Load(); authority != nil {
+		return l.newExchange(*authority).update(by, change)
+	}
+	return l.exclusively(func() error { return l.transact(by, change, l.commit) })
+}
+
+func (l *Ledger) transact(by string, change, commit func(tx *Tx) error) error {
+	if err := l.refresh(); err != nil {
 		return err
-	})
+	}
+	// A transaction works on the state itself, so unless it is published
+	// the state has to be loaded again.
+	state := l.state
+	l.state = nil
+	tx := l.begin(state, by)
+	err := change(tx)
+	if err = cmp.Or(err, tx.failure); err == nil {
+		err = commit(tx)
+	}
+	if err == nil || tx.failure == nil && len(state.unsaved) == 0 {
+		l.state, state.unsaved = state, nil
+	}
+	return err
+}
+
+func (l *Ledger) begin(state *State, by string) *Tx {
+	state.unsaved = files{}
+	return &Tx{State: state, by: by, now: l.now(), mask: l.options.Mask}
 }
 
 // Append records one event in a commit of its own, and returns it as stored.
@@ -125,18 +138,25 @@ func (l *Ledger) exclusively(write func() error) error {
 }
 
 func (l *Ledger) commit(tx *Tx) error {
-	if tx.head.ID == "" {
-		tx.unsaved[formatPath] = formatContent()
+	if len(tx.unsaved) == 0 {
+		return nil
 	}
-	head, err := l.store.publish(tx.head, tx.unsaved, nil, tx.message())
+	head, err := tx.build()
 	if err != nil {
 		return err
 	}
+	if err := l.store.move(tx.head.ID, head.ID); err != nil {
+		return err
+	}
+	l.committed(tx, head)
+	return nil
+}
+
+func (l *Ledger) committed(tx *Tx, head gitcore.Commit) {
 	tx.head = head
 	if l.cache.advance(&tx.table, head.ID, tx.unsaved) {
 		l.store.repo.PackLoose()
 	}
-	return nil
 }
 
 // refresh brings the state up to the ref.
@@ -168,17 +188,25 @@ func (l *Ledger) refresh() error {
 // catchUp folds in what other writers have added. It gives up at anything
 // unusual, an error included, and leaves that to rebuild, which can explain it.
 func (l *Ledger) catchUp(head gitcore.Commit) bool {
-	changes, ok := l.store.additions(l.state.head.ID, head)
+	contents, ok := l.state.advance(head)
+	if ok {
+		l.cache.advance(&l.state.table, head.ID, contents)
+	}
+	return ok
+}
+
+// advance folds in the files up to head and returns them. If it fails, the state is spoilt.
+func (s *State) advance(head gitcore.Commit) (files, bool) {
+	changes, ok := s.store.additions(s.head.ID, head)
 	if !ok {
-		return false
+		return nil, false
 	}
-	contents, err := l.store.contents(changes)
-	if err != nil || len(l.state.fold(contents)) > 0 {
-		return false
+	contents, err := s.store.contents(changes)
+	if err != nil || len(s.fold(contents)) > 0 {
+		return nil, false
 	}
-	l.state.head, l.state.schedule = head, nil
-	l.cache.advance(&l.state.table, head.ID, contents)
-	return true
+	s.head, s.schedule = head, nil
+	return contents, true
 }
 
 // additions is the difference between two tips, provided that the commits
@@ -191,17 +219,34 @@ func (s *store) additions(since gitcore.OID, head gitcore.Commit) ([]gitcore.Cha
 	if err != nil || base.ID == "" {
 		return nil, false
 	}
-	if !slices.Equal(head.Parents, []gitcore.OID{since}) {
-		rewrites, err := s.repo.Rewrites(since, head.ID)
-		if err != nil || slices.ContainsFunc(rewrites, func(r gitcore.Rewrite) bool { return !isRoutine(r.Change) }) {
-			return nil, false
-		}
-		if continues, err := s.repo.IsAncestor(since, head.ID); err != nil || !continues {
-			return nil, false
-		}
+	if !slices.Equal(head.Parents, []gitcore.OID{since}) && !s.onlyAdded(base, head) {
+		return nil, false
 	}
-	changes, err := s.repo.DiffTrees(base.Tree, head.Tree)
+	return s.routineDiff(base, head)
+}
+
+func (s *store) routineDiff(from, to gitcore.Commit) ([]gitcore.Change, bool) {
+	changes, err := s.repo.DiffTrees(from.Tree, to.Tree)
 	return changes, err == nil && !slices.ContainsFunc(changes, func(c gitcore.Change) bool { return !isRoutine(c) })
+}
+
+// onlyAdded reports whether head continues base, by commits that rewrote nothing.
+func (s *store) onlyAdded(base, head gitcore.Commit) bool {
+	if chain, ok := s.shortChain(base.ID, head); ok {
+		for _, commit := range slices.Backward(chain) {
+			if _, ok := s.routineDiff(base, commit); !ok {
+				return false
+			}
+			base = commit
+		}
+		return true
+	}
+	rewrites, err := s.repo.Rewrites(base.ID, head.ID)
+	if err != nil || slices.ContainsFunc(rewrites, func(r gitcore.Rewrite) bool { return !isRoutine(r.Change) }) {
+		return false
+	}
+	continues, err := s.repo.IsAncestor(base.ID, head.ID)
+	return err == nil && continues
 }
 
 func isRoutine(change gitcore.Change) bool {

@@ -99,6 +99,15 @@ func (s *store) contents(entries []gitcore.Change) (files, error) {
 // publish commits new files and other changes on top of parent, and moves the
 // ref there by compare-and-swap.
 func (s *store) publish(parent gitcore.Commit, written files, changes []gitcore.Change, message string) (gitcore.Commit, error) {
+	head, err := s.build(parent, written, changes, message)
+	if err != nil {
+		return parent, err
+	}
+	return head, s.move(parent.ID, head.ID)
+}
+
+// build stores a commit, and moves no ref.
+func (s *store) build(parent gitcore.Commit, written files, changes []gitcore.Change, message string) (gitcore.Commit, error) {
 	batch := s.repo.NewBatch()
 	for file, content := range written {
 		changes = append(changes, gitcore.Change{Path: file, New: gitcore.Entry{Mode: gitcore.ModeFile, ID: batch.Blob(content)}})
@@ -111,12 +120,14 @@ func (s *store) publish(parent gitcore.Commit, written files, changes []gitcore.
 	if err != nil {
 		return parent, err
 	}
-	if err := batch.Flush(); err != nil {
-		return parent, err
-	}
-	err = s.repo.UpdateRefs(gitcore.RefUpdate{Name: s.ref, Old: parent.ID, New: id})
+	return gitcore.Commit{ID: id, Tree: tree, Parents: []gitcore.OID{parent.ID}}, batch.Flush()
+}
+
+// move sets the ledger's ref by compare-and-swap, and other refs along with it.
+func (s *store) move(from, to gitcore.OID, along ...gitcore.RefUpdate) error {
+	err := s.repo.UpdateRefs(append(along, gitcore.RefUpdate{Name: s.ref, Old: from, New: to})...)
 	if errors.Is(err, gitcore.ErrRefMoved) {
-		err = errOvertaken
+		return errOvertaken
 	}
-	return gitcore.Commit{ID: id, Tree: tree}, err
+	return err
 }

@@ -24,6 +24,7 @@ type Tx struct {
 	mask     func(string) string
 	subjects []string
 	failure  error
+	pushes   []gitcore.Ref
 }
 
 // Append records an event, if the state machine allows it, and returns it as stored.
@@ -42,6 +43,12 @@ func (tx *Tx) Append(e Event) (_ Event, err error) {
 	if err := tx.checkGraph(n, e); err != nil {
 		return e, err
 	}
+	return tx.record(e)
+}
+
+// record gives an event that has been checked the next number.
+func (tx *Tx) record(e Event) (Event, error) {
+	e.Seq = 0
 	seq := tx.EventCount() + 1
 	if err := put(tx, eventPath(seq), e, string(e.Type)+" "+e.Task); err != nil {
 		return e, err
@@ -148,6 +155,17 @@ func (tx *Tx) write(file string, content []byte, subject string) error {
 	tx.unsaved[file], tx.schedule = content, nil
 	tx.subjects = append(tx.subjects, subject)
 	return nil
+}
+
+// build stores what was written as a commit. If nothing was, that is the commit it began on.
+func (tx *Tx) build() (gitcore.Commit, error) {
+	if len(tx.unsaved) == 0 {
+		return tx.head, nil
+	}
+	if tx.head.ID == "" {
+		tx.unsaved[formatPath] = formatContent()
+	}
+	return tx.store.build(tx.head, tx.unsaved, nil, tx.message())
 }
 
 // message is the commit message: what was done, in the words of the commands.

@@ -26,6 +26,22 @@ func (r *Repo) Remote(name string) (Remote, error) {
 	return Remote{Name: name, repo: r}, err
 }
 
+// Remotes names the configured remotes.
+func (r *Repo) Remotes() ([]string, error) {
+	names, err := r.git("remote").output()
+	return strings.Fields(string(names)), err
+}
+
+// RefNames asks the remote which of its refs match a pattern.
+func (m Remote) RefNames(ctx context.Context, pattern string) (names []string, err error) {
+	out, err := m.exchange(ctx, "ls-remote", "--refs", m.Name, pattern)
+	for line := range strings.Lines(string(out)) {
+		_, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		names = append(names, name)
+	}
+	return names, m.unreachable(err)
+}
+
 // Tracking is the ref that follows one of the remote's branches.
 func (m Remote) Tracking(branch string) string { return "refs/remotes/" + m.Name + "/" + branch }
 

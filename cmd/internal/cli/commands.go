@@ -69,6 +69,7 @@ func commands() []entry {
 		{groupState, "estimate", "Change a task's estimate", of[estimateCmd]},
 
 		{groupCare, "doctor", "Find what would spoil a run, or rehearse one", of[doctorCmd]},
+		{groupCare, "sync", "Exchange ledgers with a Git remote", of[syncCmd]},
 		{groupCare, "fsck", "Check the ledger against its history, or repair it", of[fsckCmd]},
 		{groupCare, "gc", "Remove what is merged or can be made again", of[gcCmd]},
 		{groupCare, "guard", "Judge an agent's tool call, or explain a verdict", of[guardCmd]},
