@@ -56,7 +56,9 @@ func setup(env *testscript.Env) error {
 	env.Vars = append(env.Vars, testrepo.Env(home)...)
 	// A story outside a repository must not find one above its directory.
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
-	return errors.Join(os.MkdirAll(home, 0o755), makeScriptsExecutable(env.WorkDir))
+	forge, err := filepath.Abs(filepath.Join("testdata", "forge")) // stand-ins for gh and for reviewers
+	env.Setenv("FORGE", forge)
+	return errors.Join(err, os.MkdirAll(home, 0o755), makeScriptsExecutable(env.WorkDir))
 }
 
 func makeScriptsExecutable(dir string) error {

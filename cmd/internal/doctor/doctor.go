@@ -74,6 +74,7 @@ func checks() []check {
 		{"exceptions", (*exam).exceptions},
 		{"members", (*exam).members},
 		{"tasks", (*exam).tasks},
+		{"gh", (*exam).pullRequests},
 		{"sandbox", (*exam).sandbox},
 		{"hooks", (*exam).commitHooks},
 		{"guard", (*exam).guard},

@@ -60,7 +60,7 @@ func NextStep(e events.Entry) string {
 	case e.Claim.Run == "": // a person holds it
 		return "git sdj unblock " + e.ID
 	}
-	return runner.NextStep(e.ID, e.Block.Reason)
+	return runner.NextStep(e.ID, *e.Block)
 }
 
 // InProject makes a suggested command work for a project other than the default.
