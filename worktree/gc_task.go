@@ -71,7 +71,7 @@ func (t *Task) unlanded(s Standing) (string, error) {
 	if reason, err := t.checkedOutElsewhere(); reason != "" || err != nil {
 		return reason, err
 	}
-	tip, err := t.manager.repo.ReadCommit(gitcore.BranchRef(s.Target))
+	tip, err := t.manager.repo.ReadCommit(t.manager.Target(s.Target).ref())
 	if err != nil || tip.ID == "" || s.Target == t.Branch {
 		return "there is no target branch to compare it with", err
 	}

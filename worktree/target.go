@@ -49,13 +49,16 @@ type Target struct {
 // Target returns the branch of that name.
 func (m *Manager) Target(name string) Target { return Target{Name: name, manager: m} }
 
+func (t Target) ref() string {
+	if remote := t.manager.Remote; remote != nil {
+		return remote.Tracking(t.Name)
+	}
+	return gitcore.BranchRef(t.Name)
+}
+
 // Tip is the branch's newest commit.
 func (t Target) Tip() (gitcore.Commit, error) {
-	ref := gitcore.BranchRef(t.Name)
-	if remote := t.manager.Remote; remote != nil {
-		ref = remote.Tracking(t.Name)
-	}
-	tip, err := t.manager.repo.ReadCommit(ref)
+	tip, err := t.manager.repo.ReadCommit(t.ref())
 	if err == nil && tip.ID == "" {
 		err = gitcore.Invalid("the target branch %s has no commits; make a first commit on it, or set `target` in .specdojo/exec-defaults.yaml", t.Name)
 	}

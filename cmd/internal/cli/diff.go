@@ -9,7 +9,6 @@ import (
 	"sdj/cmd/internal/view"
 	"sdj/events"
 	"sdj/gitcore"
-	"sdj/worktree"
 )
 
 type diffCmd struct {
@@ -70,7 +69,7 @@ func (a *App) changeOf(entry events.Entry) (from, to gitcore.OID, err error) {
 	if entry.MergeCommit != "" {
 		return runner.LandedChange(a.repo, entry.MergeCommit)
 	}
-	manager := worktree.NewManager(a.repo, worktree.Options{Project: a.Project})
+	manager := runner.WorktreesOf(a.repo, a.Project, entry.Claim)
 	if kept, err := manager.Kept(entry.ID); err != nil || !kept {
 		return "", "", err
 	}

@@ -106,6 +106,6 @@ func (s sweeper) collect(id string) error {
 		standing.Hold = fmt.Sprintf("the task is %s", entry.State)
 		standing.Settle = fmt.Sprintf("git sdj release --project %s %s", project, id)
 	}
-	s.collector.Task(s.worktrees, standing)
+	s.collector.Task(WorktreesOf(s.repo, project, entry.Claim), standing)
 	return nil
 }

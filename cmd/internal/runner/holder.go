@@ -7,7 +7,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"sdj/events"
 	"sdj/gitcore"
+	"sdj/worktree"
 )
 
 // holder is a run's id as claims record it: RUN.CLONE, or RUN@CLONE for a run
@@ -49,4 +51,23 @@ func nameClone(repo *gitcore.Repo) (string, error) {
 func (r *Runner) madeHere(run string) bool {
 	h := holder(run)
 	return h.clone() == knownClone(r.Repo) && (!h.leased() || r.lease != nil)
+}
+
+// soleRemote is the one remote that a project is synced with, or "".
+func soleRemote(repo *gitcore.Repo, project string) string {
+	if remotes, _ := events.SyncedRemotes(repo, project); len(remotes) == 1 {
+		return remotes[0]
+	}
+	return ""
+}
+
+// WorktreesOf is a manager for looking at a task's work, against the target where it was claimed.
+func WorktreesOf(repo *gitcore.Repo, project string, claim events.Claim) *worktree.Manager {
+	options := worktree.Options{Project: project}
+	if holder(claim.Run).leased() {
+		if remote, err := repo.Remote(soleRemote(repo, project)); err == nil {
+			options.Remote = &remote
+		}
+	}
+	return worktree.NewManager(repo, options)
 }

@@ -33,11 +33,9 @@ type link struct {
 func (r *Runner) connect(ctx context.Context, task string) error {
 	claim := r.claimOf(task)
 	if r.Remote == "" && holder(claim.Run).leased() {
-		remotes, err := events.SyncedRemotes(r.Repo, r.project)
-		if err != nil || len(remotes) != 1 {
-			return errors.Join(err, gitcore.Invalid("%s belongs to a shared backlog; name its remote with --remote", task))
+		if r.Remote = soleRemote(r.Repo, r.project); r.Remote == "" {
+			return gitcore.Invalid("%s belongs to a shared backlog; name its remote with --remote", task)
 		}
-		r.Remote = remotes[0]
 	}
 	if r.Remote == "" && r.Config.Land != config.LandPR {
 		return nil
