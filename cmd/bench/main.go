@@ -62,13 +62,22 @@ func bench(opts options, names string) error {
 	fmt.Printf("%d tasks, %d events, seed %d, %s/%s, %d cores\n\n", opts.tasks, opts.events, opts.seed, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	printHeader()
 	for _, r := range selected {
-		measured, err := lab.measure(r)
-		if err != nil {
+		if err := lab.report(r); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		printRow(r, measured)
 	}
 	return nil
+}
+
+func (l *lab) report(r row) error {
+	if r.name == fleetRow {
+		return l.reportFleet()
+	}
+	measured, err := l.measure(r)
+	if err == nil {
+		printRow(r, measured)
+	}
+	return err
 }
 
 func rowNames() []string {

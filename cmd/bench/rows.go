@@ -52,6 +52,7 @@ func rows() []row {
 		// Last, since their inputs raise the floor of peak memory.
 		{"guard-heredoc", budget{}, guardHeredoc(1 << 20), nil},
 		{"guard-write", budget{}, guardWrite(10 << 20), nil},
+		{name: fleetRow}, // compares whole runs, and prints its own lines
 	}
 }
 
