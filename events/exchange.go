@@ -22,7 +22,8 @@ type exchange struct {
 
 	failure   error         // of the attempt's fetch or push, as opposed to a callback's
 	doubted   []gitcore.OID // commits whose push got no answer
-	fruitless int
+	seen      gitcore.OID   // the remote's tip at the last fetch
+	fruitless int           // stale rejections since that changed
 }
 
 func (l *Ledger) newExchange(authority Authority) *exchange {

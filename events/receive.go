@@ -35,8 +35,8 @@ func (x *exchange) receive() (theirs gitcore.Commit, err error) {
 	if err := x.checkLineage(accepted, theirs); err != nil || theirs.ID == "" {
 		return theirs, err
 	}
-	if theirs.ID != accepted {
-		x.fruitless = 0
+	if theirs.ID != x.seen {
+		x.seen, x.fruitless = theirs.ID, 0
 	}
 	return theirs, x.take(theirs, accepted)
 }
