@@ -49,6 +49,8 @@ type QueueOptions struct {
 	Setup, Verify func(tasks []string) Action
 	// Publish calls move and records the landings, or returns a *WithdrawnError.
 	Publish func(landed []Landed, move func() error) error
+	// Refresh, if set, brings the target up to date before a stack is built on it.
+	Refresh func() error
 	// Patience is how long to wait for the user's merge, rebase or bisect to end.
 	Patience time.Duration
 	// Waiting is told once for each such wait.
@@ -196,6 +198,11 @@ func (q *Queue) exclusively(work func() error) error {
 // round builds one stack, lands the part of it that passes and turns away the
 // task that made it fail. The tasks above that one stay for the next round.
 func (q *Queue) round(ctx context.Context, tickets []*ticket) error {
+	if q.Refresh != nil {
+		if err := q.Refresh(); err != nil {
+			return err
+		}
+	}
 	tip, err := q.target.Tip()
 	if err != nil {
 		return err

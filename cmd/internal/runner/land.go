@@ -139,6 +139,14 @@ func (r *Runner) queueOptions() worktree.QueueOptions {
 			return r.integrator(tasks).steps(PhaseIntegrate, r.Config.Verify, nil)
 		}
 	}
+	if r.lease != nil {
+		options.Refresh = func() error { // a stack built on a stale target would be verified twice
+			if age, _ := r.link.since(); age < 50*time.Millisecond {
+				return nil
+			}
+			return r.fetch()
+		}
+	}
 	if !r.NoWait {
 		options.Patience = r.Config.Timeout.Duration
 	}
