@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	fleetRow     = "fleet"
 	fleetTasks   = 24
 	fleetWorkers = 4
 	fleetSpeedUp = 3.2
@@ -52,7 +51,7 @@ type drain struct {
 	starts, ends, landed, ledger []time.Time
 }
 
-func (l *lab) reportFleet() error {
+func reportFleet(l *lab, name string) error {
 	one, err := l.drain(1)
 	if err != nil {
 		return err
@@ -61,12 +60,9 @@ func (l *lab) reportFleet() error {
 	if err != nil {
 		return err
 	}
-	speedUp, verdict := float64(one.took)/float64(many.took), "ok"
-	if speedUp < fleetSpeedUp {
-		verdict = "OVER"
-	}
-	fmt.Printf("fleet: %d tasks of 2 s; 1 worker %.1f s, %d workers %.1f s, %.2f times faster (at least %g): %s\n",
-		fleetTasks, one.took.Seconds(), fleetWorkers, many.took.Seconds(), speedUp, fleetSpeedUp, verdict)
+	speedUp := float64(one.took) / float64(many.took)
+	fmt.Printf("%-14s %d tasks of 2 s; 1 worker %.1f s, %d workers %.1f s, %.2f times faster (at least %g): %s\n",
+		name, fleetTasks, one.took.Seconds(), fleetWorkers, many.took.Seconds(), speedUp, fleetSpeedUp, verdict(speedUp >= fleetSpeedUp))
 	fmt.Printf("  claim %d ms, landing %d ms, %.1f pushes to the ledger for each task\n",
 		medianGap(one.landed, one.starts[1:]).Milliseconds(), medianGap(one.ends, one.landed).Milliseconds(), float64(len(one.ledger))/fleetTasks)
 	return nil
@@ -90,7 +86,7 @@ func (l *lab) drain(workers int) (drain, error) {
 		return drain{}, err
 	}
 	defer server.Close()
-	if err := run(l.git(call{dir: dir, program: "sh", args: []string{"-ec", fleetSetup, "sh", server.URL("server.git"), fmt.Sprint(workers)}})); err != nil {
+	if err := run(l.git(shell(dir, fleetSetup, server.URL("server.git"), fmt.Sprint(workers)))); err != nil {
 		return drain{}, err
 	}
 	var running sync.WaitGroup
@@ -113,15 +109,11 @@ func writeFleetFiles(dir string) error {
 	for i := range fleetTasks {
 		tasks += fmt.Sprintf("- {id: %s, title: Task %d}\n", taskID(i), i)
 	}
-	err := os.MkdirAll(filepath.Join(dir, "seed", ".specdojo"), 0o755)
-	for name, content := range map[string]string{
+	return writeFiles(dir, map[string]string{
 		"tasks.yaml": tasks, "post-receive": fleetHook, "seed/agent.sh": fleetAgent,
 		"seed/.specdojo/exec-defaults.yaml": "verify: []\nparallel: 1\nsandbox: {writable: [$MARKS]}\n",
-		"seed/.specdojo/agent-members.yaml": "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [./agent.sh]}]\n",
-	} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o755))
-	}
-	return err
+		"seed/.specdojo/agent-members.yaml": oneMember,
+	})
 }
 
 func readMarks(dir string, took time.Duration) (drain, error) {

@@ -15,8 +15,11 @@ import (
 type options struct {
 	binary, peerDir     string
 	tasks, events, runs int
+	files, batch        int
 	seed                uint64
 }
+
+func (o options) slowRuns() int { return max(1, o.runs/6) }
 
 func main() {
 	var opts options
@@ -25,6 +28,8 @@ func main() {
 	flag.IntVar(&opts.tasks, "tasks", 10_000, "tasks in the ledger")
 	flag.IntVar(&opts.events, "events", 50_000, "events in the ledger")
 	flag.IntVar(&opts.runs, "runs", 31, "timed runs of each row; slow rows take a sixth")
+	flag.IntVar(&opts.files, "files", 50_000, "files in the repository of run-large")
+	flag.IntVar(&opts.batch, "batch", 40, "tasks in one timed run of run, run-history and run-large")
 	flag.Uint64Var(&opts.seed, "seed", 1, "seed of the inputs")
 	names := flag.String("rows", "", "comma-separated rows to run, of "+strings.Join(rowNames(), ","))
 	fill := flag.Bool("fill", false, "only append the events to the ledger of the current repository")
@@ -43,8 +48,8 @@ func main() {
 }
 
 func bench(opts options, names string) error {
-	if opts.tasks < 1 || opts.runs < 1 {
-		return errors.New("-tasks and -runs must be at least 1")
+	if min(opts.tasks, opts.runs, opts.batch) < 1 {
+		return errors.New("-tasks, -runs and -batch must be at least 1")
 	}
 	selected, err := selectRows(names)
 	if err != nil {
@@ -70,8 +75,8 @@ func bench(opts options, names string) error {
 }
 
 func (l *lab) report(r row) error {
-	if r.name == fleetRow {
-		return l.reportFleet()
+	if r.report != nil {
+		return r.report(l, r.name)
 	}
 	measured, err := l.measure(r)
 	if err == nil {

@@ -23,7 +23,7 @@ func (m measurement) bareStarts() float64 { return float64(m.median) / float64(m
 func (l *lab) measure(r row) (measurement, error) {
 	runs := l.runs
 	if r.budget.time > 0 {
-		runs = max(1, runs/6)
+		runs = l.slowRuns()
 	}
 	var ours, bare []time.Duration
 	var peakBytes int64
@@ -96,17 +96,24 @@ func (b budget) String() string {
 	return strings.Join(limits, ", ")
 }
 
+func millis(d time.Duration) float64 { return d.Seconds() * 1e3 }
+
+func megabytes(bytes int64) float64 { return float64(bytes) / (1 << 20) }
+
+func verdict(holds bool) string {
+	if holds {
+		return "ok"
+	}
+	return "OVER"
+}
+
 func printHeader() {
 	fmt.Printf("%-14s %10s %8s %7s %8s  %-21s %s\n", "row", "median ms", "bare ms", "ratio", "peak MB", "budget", "verdict")
 }
 
 func printRow(r row, m measurement) {
-	verdict := "OVER"
-	if r.budget.holds(m) {
-		verdict = "ok"
-	}
 	fmt.Printf("%-14s %10.1f %8.1f %7.1f %8.1f  %-21s %s\n",
-		r.name, m.median.Seconds()*1e3, m.bare.Seconds()*1e3, m.bareStarts(), float64(m.peakBytes)/(1<<20), r.budget, verdict)
+		r.name, millis(m.median), millis(m.bare), m.bareStarts(), megabytes(m.peakBytes), r.budget, verdict(r.budget.holds(m)))
 	for i, p := range r.peers {
 		fmt.Println("  " + p.compare(m.peers[i], m.median))
 	}

@@ -34,9 +34,6 @@ func (p peer) compare(theirs, ours time.Duration) string {
 	if theirs == 0 {
 		return p.name + " is not installed; see make bench-peers"
 	}
-	factor, verdict := float64(theirs)/float64(ours), "ok"
-	if factor < p.factor {
-		verdict = "OVER"
-	}
-	return fmt.Sprintf("%s: %.1f ms, %.1f times ours (at least %g): %s", p.name, theirs.Seconds()*1e3, factor, p.factor, verdict)
+	factor := float64(theirs) / float64(ours)
+	return fmt.Sprintf("%s: %.1f ms, %.1f times ours (at least %g): %s", p.name, millis(theirs), factor, p.factor, verdict(factor >= p.factor))
 }

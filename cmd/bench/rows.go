@@ -17,6 +17,8 @@ type row struct {
 	// prepare is not timed. It returns the call that is.
 	prepare func(l *lab) (call, error)
 	peers   []peer
+	// report replaces all of the above in a row that is not one command against a bare start.
+	report func(l *lab, name string) error
 }
 
 // A budget's zero fields set no limit.
@@ -39,25 +41,33 @@ func rows() []row {
 	interactive := budget{bareStarts: 8, megabytes: 64}
 	guard := budget{bareStarts: 2}
 	return []row{
-		{"guard-allow", guard, guardCall(harmless, 0), []peer{safetyNet(harmless)}},
-		{"guard-deny", guard, guardCall(dangerous, 2), []peer{safetyNet(dangerous)}},
-		{"add", interactive, onLedger("add", "One more task"), nil},
-		{"claim", interactive, claimNext, nil},
-		{"show", interactive, showAny, nil},
-		{"status", interactive, onLedger("status"), nil},
-		{"ready", interactive, onLedger("ready", "--limit", "20"), nil},
-		{"list", budget{bareStarts: 20}, onLedger("list", "--json"), nil},
-		{"list-cold", budget{time: 1500 * time.Millisecond}, listWithoutCache, nil},
-		{"import", budget{time: time.Second}, importAfresh, nil},
+		{name: "guard-allow", budget: guard, prepare: guardCall(harmless, 0), peers: []peer{safetyNet(harmless)}},
+		{name: "guard-deny", budget: guard, prepare: guardCall(dangerous, 2), peers: []peer{safetyNet(dangerous)}},
+		{name: "add", budget: interactive, prepare: onLedger("add", "One more task")},
+		{name: "claim", budget: interactive, prepare: claimNext},
+		{name: "show", budget: interactive, prepare: showAny},
+		{name: "status", budget: interactive, prepare: onLedger("status")},
+		{name: "ready", budget: interactive, prepare: onLedger("ready", "--limit", "20")},
+		{name: "list", budget: budget{bareStarts: 20}, prepare: onLedger("list", "--json")},
+		{name: "list-cold", budget: budget{time: 1500 * time.Millisecond}, prepare: listWithoutCache},
+		{name: "import", budget: budget{time: time.Second}, prepare: importAfresh},
+		{name: "run", report: reportRun},
+		{name: "run-history", report: reportRunHistory},
+		{name: "run-large", report: reportRunLarge},
+		{name: "run-wide", report: reportRunWide},
+		{name: "fleet", report: reportFleet},
 		// Last, since their inputs raise the floor of peak memory.
-		{"guard-heredoc", budget{}, guardHeredoc(1 << 20), nil},
-		{"guard-write", budget{}, guardWrite(10 << 20), nil},
-		{name: fleetRow}, // compares whole runs, and prints its own lines
+		{name: "guard-heredoc", prepare: guardHeredoc(1 << 20)},
+		{name: "guard-write", prepare: guardWrite(10 << 20)},
 	}
 }
 
 func sdj(dir string, args ...string) call {
 	return call{dir: dir, args: append([]string{"sdj"}, args...)}
+}
+
+func shell(dir, script string, args ...string) call {
+	return call{dir: dir, program: "sh", args: append([]string{"-ec", script, "sh"}, args...)}
 }
 
 func onLedger(args ...string) func(*lab) (call, error) {
