@@ -2,10 +2,7 @@ package worktree
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -192,26 +189,3 @@ func (t *Task) Save(name string, note any) error { return saveNote(t.checkout, n
 
 // Load reads a note, and leaves it untouched if there is none.
 func (t *Task) Load(name string, note any) error { return loadNote(t.checkout, name, note) }
-
-func notePath(c gitcore.Checkout, name string) string {
-	return filepath.Join(c.GitDir, "sdj-"+name+".json")
-}
-
-func saveNote(c gitcore.Checkout, name string, note any) error {
-	data, err := json.Marshal(note)
-	if err != nil {
-		return err
-	}
-	return gitcore.ReplaceFile(notePath(c, name), data)
-}
-
-func loadNote(c gitcore.Checkout, name string, note any) error {
-	data, err := os.ReadFile(notePath(c, name))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 { // a power cut can leave it empty
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, note)
-}

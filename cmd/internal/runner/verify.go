@@ -70,7 +70,7 @@ func (j *job) preserve(c change, run func() error) (worktree.Leftovers, error) {
 // couldSpareIntegration reports whether a pass here would be a pass of the very tree that lands.
 func (j *job) couldSpareIntegration(c change) (bool, error) {
 	tip, err := j.target.Tip()
-	if err != nil || tip.ID != j.tree.Base.ID || len(j.Config.Verify) == 0 {
+	if err != nil || tip.ID != j.tree.Base.ID || len(j.Config.Verify) == 0 || len(j.underway()) > 1 { // with company it will be one of a stack
 		return false, err
 	}
 	return j.tree.Pure(c.Work)
