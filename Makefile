@@ -69,7 +69,7 @@ bench: build
 
 # The peers are optional, and are not part of CI.
 bench-peers:
-	npm install --prefix bin/peers --no-package-lock cc-safety-net@2.4.5
+	npm install --prefix bin/peers --no-package-lock cc-safety-net@2.4.5 backlog.md@1.52.0
 
 demo: build
 	PATH="$(CURDIR)/bin:$$PATH" sh cmd/demo/demo.sh

@@ -57,7 +57,7 @@ func guardWrite(size int) func(*lab) (call, error) {
 }
 
 func safetyNet(command string) peer {
-	return peer{"cc-safety-net", "node_modules/.bin/cc-safety-net", 10, func(l *lab, _ string) (call, error) {
+	return peer{name: "cc-safety-net", program: "node_modules/.bin/cc-safety-net", factor: 10, prepare: func(l *lab) (call, error) {
 		return hookCall(l, "Bash", toolInput{Command: command}, "hook", "--claude-code")
 	}}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"sdj/testrepo"
 )
@@ -17,11 +19,13 @@ import (
 // A lab is a temporary directory with the programs and inputs of one benchmark run.
 type lab struct {
 	options
-	dir    string
-	env    []string
-	random *rand.Rand
-	plain  func() (string, error) // an empty repository
-	ledger func() (string, error) // the repository with the large ledger, built on first use
+	dir     string
+	env     []string
+	random  *rand.Rand
+	plain   func() (string, error) // an empty repository
+	ledger  func() (string, error) // the repository with the large ledger, built on first use
+	larger  func() (*lab, error)   // the same, at ten times the size
+	backlog func() (string, error) // as many tasks, for Backlog.md
 }
 
 func newLab(dir string, opts options) (*lab, error) {
@@ -29,6 +33,8 @@ func newLab(dir string, opts options) (*lab, error) {
 	l.env = append(testrepo.Env(dir), "PATH="+dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	l.plain = sync.OnceValues(l.newRepo)
 	l.ledger = sync.OnceValues(l.buildLedger)
+	l.larger = sync.OnceValues(l.newLargerLab)
+	l.backlog = sync.OnceValues(l.buildBacklog)
 	binary, err := exec.LookPath(opts.binary)
 	if err != nil {
 		return nil, fmt.Errorf("%w; run make build first", err)
@@ -61,32 +67,44 @@ func (l *lab) newRepo() (string, error) {
 	return dir, run(l.git(call{dir: dir, args: []string{"commit", "-q", "--allow-empty", "-m", "Start"}}))
 }
 
-// buildLedger leaves the events to a child, because Linux counts a parent's
-// peak memory into that of every process it starts afterwards.
-func (l *lab) buildLedger() (string, error) {
+// imported is a new repository with the tasks and no events.
+func (l *lab) imported() (string, error) {
 	load, err := importAfresh(l)
 	if err != nil {
 		return "", err
 	}
-	if _, err := l.output(load); err != nil {
+	return load.dir, run(l.git(load))
+}
+
+// buildLedger leaves the events to a child, because Linux counts a parent's
+// peak memory into that of every process it starts afterwards.
+func (l *lab) buildLedger() (string, error) {
+	dir, err := l.imported()
+	if err != nil {
 		return "", err
 	}
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	fill := exec.Command(self, append([]string{"-fill"}, os.Args[1:]...)...)
-	fill.Dir, fill.Env, fill.Stderr = load.dir, l.env, os.Stderr
+	fill := exec.Command(self, "-fill", fmt.Sprint("-tasks=", l.tasks), fmt.Sprint("-events=", l.events), fmt.Sprint("-seed=", l.seed))
+	fill.Dir, fill.Env, fill.Stderr = dir, l.env, os.Stderr
 	// Packing is done here at the end, so that none runs in the background of a measurement.
 	fill.Env = append(slices.Clone(l.env), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0")
 	if err := run(fill); err != nil {
 		return "", err
 	}
-	return load.dir, run(l.git(call{dir: load.dir, args: []string{"gc", "--quiet"}}))
+	return dir, run(l.git(call{dir: dir, args: []string{"gc", "--quiet"}}))
 }
 
 func (l *lab) git(c call) *exec.Cmd {
-	cmd := exec.Command(cmp.Or(c.program, "git"), c.args...)
+	ctx := context.Background()
+	if c.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		time.AfterFunc(c.limit, cancel)
+	}
+	cmd := exec.CommandContext(ctx, cmp.Or(c.program, "git"), c.args...)
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}

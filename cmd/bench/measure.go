@@ -13,7 +13,7 @@ import (
 type measurement struct {
 	median, bare time.Duration
 	peakBytes    int64
-	peers        []time.Duration // medians; 0 for a peer that is not installed
+	peers        [][]time.Duration // empty for a peer that is not installed
 }
 
 func (m measurement) bareStarts() float64 { return float64(m.median) / float64(m.bare) }
@@ -21,20 +21,21 @@ func (m measurement) bareStarts() float64 { return float64(m.median) / float64(m
 // measure alternates the row with the baseline, so that both meet the same
 // load. The first round only warms up.
 func (l *lab) measure(r row) (measurement, error) {
-	runs := l.runs
-	if r.budget.time > 0 {
-		runs = l.slowRuns()
-	}
 	var ours, bare []time.Duration
 	var peakBytes int64
 	theirs := make([][]time.Duration, len(r.peers))
-	for range 1 + runs {
+	for round := range 1 + l.runsOf(r) {
 		for i, p := range r.peers {
+			if !p.joins(l, round) {
+				continue
+			}
 			took, err := l.timePeer(p)
 			if err != nil {
 				return measurement{}, err
 			}
-			theirs[i] = append(theirs[i], took)
+			if round > 0 {
+				theirs[i] = append(theirs[i], took)
+			}
 		}
 		c, err := r.prepare(l)
 		if err != nil {
@@ -50,11 +51,14 @@ func (l *lab) measure(r row) (measurement, error) {
 		}
 		ours, bare, peakBytes = append(ours, took), append(bare, baseline), max(peakBytes, bytes)
 	}
-	m := measurement{median: median(ours[1:]), bare: median(bare[1:]), peakBytes: peakBytes}
-	for _, times := range theirs {
-		m.peers = append(m.peers, median(times[1:]))
+	return measurement{median: median(ours[1:]), bare: median(bare[1:]), peakBytes: peakBytes, peers: theirs}, nil
+}
+
+func (l *lab) runsOf(r row) int {
+	if r.budget.time > 0 {
+		return l.slowRuns()
 	}
-	return m, nil
+	return l.runs
 }
 
 func (l *lab) time(c call) (took time.Duration, peakBytes int64, err error) {

@@ -17,6 +17,8 @@ type row struct {
 	// prepare is not timed. It returns the call that is.
 	prepare func(l *lab) (call, error)
 	peers   []peer
+	// smallWrite holds the row to a tighter limit on the larger ledger.
+	smallWrite bool
 	// report replaces all of the above in a row that is not one command against a bare start.
 	report func(l *lab, name string) error
 }
@@ -34,31 +36,46 @@ type call struct {
 	args    []string
 	program string // default: git
 	stdin   string
-	status  int // the exit status that counts as success
+	status  int           // the exit status that counts as success
+	limit   time.Duration // after which it is killed; 0 for none
 }
 
 func rows() []row {
-	interactive := budget{bareStarts: 8, megabytes: 64}
 	guard := budget{bareStarts: 2}
-	return []row{
+	all := []row{
 		{name: "guard-allow", budget: guard, prepare: guardCall(harmless, 0), peers: []peer{safetyNet(harmless)}},
 		{name: "guard-deny", budget: guard, prepare: guardCall(dangerous, 2), peers: []peer{safetyNet(dangerous)}},
-		{name: "add", budget: interactive, prepare: onLedger("add", "One more task")},
-		{name: "claim", budget: interactive, prepare: claimNext},
-		{name: "show", budget: interactive, prepare: showAny},
-		{name: "status", budget: interactive, prepare: onLedger("status")},
-		{name: "ready", budget: interactive, prepare: onLedger("ready", "--limit", "20")},
-		{name: "list", budget: budget{bareStarts: 20}, prepare: onLedger("list", "--json")},
-		{name: "list-cold", budget: budget{time: 1500 * time.Millisecond}, prepare: listWithoutCache},
-		{name: "import", budget: budget{time: time.Second}, prepare: importAfresh},
+	}
+	all = append(all, ledgerRows()...)
+	for _, r := range ledgerRows() {
+		all = append(all, scaled(r))
+	}
+	return append(all, []row{
+		{name: "size", report: reportSize},
+		{name: "size-grown", report: reportSizeGrown},
 		{name: "run", report: reportRun},
 		{name: "run-history", report: reportRunHistory},
 		{name: "run-large", report: reportRunLarge},
 		{name: "run-wide", report: reportRunWide},
+		{name: "run-wait", report: reportWait},
 		{name: "fleet", report: reportFleet},
 		// Last, since their inputs raise the floor of peak memory.
 		{name: "guard-heredoc", prepare: guardHeredoc(1 << 20)},
 		{name: "guard-write", prepare: guardWrite(10 << 20)},
+	}...)
+}
+
+func ledgerRows() []row {
+	interactive := budget{bareStarts: 8, megabytes: 64}
+	return []row{
+		{name: "add", budget: interactive, smallWrite: true, prepare: onLedger("add", "One more task"), peers: backlog("task", "create", "One more task")},
+		{name: "claim", budget: interactive, smallWrite: true, prepare: claimNext, peers: backlog("task", "edit", "1", "--status", "In Progress")},
+		{name: "show", budget: interactive, prepare: showAny, peers: backlog("task", "view", "1", "--plain")},
+		{name: "status", budget: interactive, prepare: onLedger("status")},
+		{name: "ready", budget: interactive, prepare: onLedger("ready", "--limit", "20"), peers: backlog("task", "list", "--status", "To Do", "--limit", "20", "--plain")},
+		{name: "list", budget: budget{bareStarts: 20}, prepare: onLedger("list", "--json"), peers: backlog("task", "list", "--json")},
+		{name: "list-cold", budget: budget{time: 1500 * time.Millisecond}, prepare: listWithoutCache},
+		{name: "import", budget: budget{time: time.Second}, prepare: importAfresh},
 	}
 }
 
