@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"sdj/gitcore"
 )
@@ -44,26 +43,33 @@ func (s *store) entries(tree gitcore.OID, dir string) (map[string]gitcore.Entry,
 	return entries, err
 }
 
-// read returns files that lie below one top-level directory and must exist.
-func (s *store) read(tree gitcore.OID, paths []string) (files, error) {
-	// Git walks the trees anew for each path, so for many it pays to list them once.
-	const listFrom = 256
-	var listed map[string]gitcore.Entry
-	if len(paths) >= listFrom {
-		top, _, _ := strings.Cut(paths[0], "/")
-		var err error
-		if listed, err = s.entries(tree, top); err != nil {
-			return nil, err
+// names says what to ask Git for. It walks the trees anew for each tree:path,
+// so for more than a few files it pays to find their ids first.
+func (s *store) names(tree gitcore.OID, paths []string) (names []string, err error) {
+	const few = 8
+	ids := make([]gitcore.OID, len(paths))
+	if len(paths) > few {
+		if ids, err = s.repo.FindFiles(tree, paths); err != nil {
+			return nil, fmt.Errorf("read the ledger: %w", err)
 		}
 	}
-	names := make([]string, len(paths))
-	for i, file := range paths {
-		if names[i] = string(listed[file].ID); names[i] == "" {
-			names[i] = string(tree) + ":" + file
+	for i, id := range ids {
+		if id == "" {
+			id = tree + ":" + gitcore.OID(paths[i])
 		}
+		names = append(names, string(id))
+	}
+	return names, nil
+}
+
+// read returns files that must exist.
+func (s *store) read(tree gitcore.OID, paths []string) (files, error) {
+	names, err := s.names(tree, paths)
+	if err != nil {
+		return nil, err
 	}
 	contents := make(files, len(paths))
-	err := s.repo.ReadMany(names, func(i int, object gitcore.Object) error {
+	err = s.repo.ReadMany(names, func(i int, object gitcore.Object) error {
 		if object.ID == "" {
 			return fmt.Errorf("read %s from the ledger: %w; check it with `git sdj fsck`", paths[i], gitcore.ErrMissing)
 		}

@@ -163,11 +163,8 @@ func (b *Batch) editTree(root OID, changes []Change) (OID, error) {
 		}
 	}
 	for key, nested := range below {
-		var subtree OID
-		if i, found := slices.BinarySearchFunc(rows, key, func(r row, key string) int { return strings.Compare(r.key, key) }); found {
-			subtree = rows[i].entry().ID
-		}
-		if subtree, err = b.editTree(subtree, nested); err != nil {
+		subtree, err := b.editTree(findRow(rows, key), nested)
+		if err != nil {
 			return "", err
 		}
 		edits[key] = Entry{ModeTree, subtree}
