@@ -34,7 +34,7 @@ func (r *Repo) PackRefs(refs []Ref) error {
 	}
 	base := filepath.Join(r.CommonDir, "objects", "pack", "pack")
 	names, err := r.git("pack-objects", "--quiet", "--revs", "--local", "--non-empty", "--delta-base-offset", "--no-reuse-object", base).
-		config("core.fsync=all", "pack.packSizeLimit=0", "pack.useBitmaps=false").input(tips).line()
+		config("core.fsync=all", "pack.packSizeLimit=0", "pack.useBitmaps=false", "pack.writeReverseIndex=false").input(tips).line()
 	if err != nil || names == "" {
 		return err
 	}
