@@ -42,7 +42,7 @@ func (l *lab) measureScaled(r row) (small, large measurement, err error) {
 	}
 	var times [2][]time.Duration
 	var peaks [2]int64
-	for range 1 + l.runsOf(r) {
+	for range 1 + max(1, l.runsOf(r)/2) {
 		for i, in := range []*lab{l, larger} {
 			c, err := r.prepare(in)
 			if err != nil {
