@@ -77,24 +77,25 @@ func (r *Runner) preview(state *events.State, s scope) ([]Step, error) {
 	if err := r.checkNamed(state, s); err != nil {
 		return nil, err
 	}
+	var ids []string
 	var steps []Step
 	for i, wave := range r.waves(state, s) {
-		ids := make([]string, len(wave))
-		for n, entry := range wave {
-			ids[n] = entry.ID
+		for _, entry := range wave {
+			ids = append(ids, entry.ID)
+			steps = append(steps, Step{Wave: i + 1, Critical: entry.Critical, Continued: entry.State == events.Doing})
 		}
-		tasks, err := state.Tasks(ids...)
+	}
+	tasks, err := state.Tasks(ids...)
+	if err != nil {
+		return nil, err
+	}
+	for i, task := range tasks {
+		step, err := r.Step(task)
 		if err != nil {
 			return nil, err
 		}
-		for n, task := range tasks {
-			step, err := r.Step(task)
-			if err != nil {
-				return nil, err
-			}
-			step.Wave, step.Critical, step.Continued = i+1, wave[n].Critical, wave[n].State == events.Doing
-			steps = append(steps, step)
-		}
+		step.Wave, step.Critical, step.Continued = steps[i].Wave, steps[i].Critical, steps[i].Continued
+		steps[i] = step
 	}
 	if r.InPlace && len(steps) > 1 {
 		return nil, gitcore.Invalid("--in-place runs one task, but %d are to do; name one whose needs are done", len(steps))
