@@ -49,4 +49,5 @@ func Undone(w io.Writer, u runner.Undone) {
 	if len(u.Released) > 0 {
 		fmt.Fprintf(w, "Released, with their work kept: %s\n", strings.Join(u.Released, ", "))
 	}
+	fmt.Fprintln(w, "The next run does them again; `git sdj edit` or `git sdj cancel` first if that is not what you want.")
 }

@@ -57,6 +57,8 @@ func NextStep(e events.Entry) string {
 	switch {
 	case e.Block.ResumeAt != nil:
 		return "git sdj run   # resumes it by itself from " + stamp(*e.Block.ResumeAt)
+	case e.Block.Reason == events.BlockAgentBlocked:
+		return "git sdj resume " + e.ID + ` --note "YOUR ANSWER"`
 	case e.Claim.Run == "": // a person holds it
 		return "git sdj unblock " + e.ID
 	}
