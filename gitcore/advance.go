@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -43,11 +44,12 @@ func (c Checkout) Operation(branch string) (string, error) {
 			}
 		}
 	}
+	inTable := c.rootRefsInTable()
 	for _, sign := range [][2]string{
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 		{"sequencer", "cherry-pick or revert"}, {"rebase-apply", "git am"},
 	} {
-		if Exists(filepath.Join(c.GitDir, sign[0])) {
+		if Exists(filepath.Join(c.GitDir, sign[0])) || slices.Contains(inTable, sign[0]) {
 			if current, err := c.Branch(); err != nil || current == branch {
 				return sign[1], err
 			}

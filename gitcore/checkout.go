@@ -1,12 +1,5 @@
 package gitcore
 
-import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-)
-
 // Checkout is a directory of working files and its own Git directory. Commands
 // name both, so they never follow a .git file that an agent may have rewritten.
 type Checkout struct {
@@ -33,6 +26,8 @@ func (c Checkout) WithIndex(path string) Checkout {
 
 func (c Checkout) git(args ...string) command {
 	cmd := command{dir: c.Dir, global: append([]string{"--git-dir=" + c.GitDir, "--work-tree=" + c.Dir}, bookkeeping...), args: args}
+	// A split index cannot be copied elsewhere, and ignoreStat would hide later edits.
+	cmd = cmd.config("core.splitIndex=false", "core.ignoreStat=false")
 	if c.index != "" {
 		cmd = cmd.setenv("GIT_INDEX_FILE=" + c.index)
 	}
@@ -41,19 +36,5 @@ func (c Checkout) git(args ...string) command {
 
 // Branch returns the branch that is checked out, or "" when HEAD is detached.
 func (c Checkout) Branch() (string, error) {
-	data, err := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
-	if err != nil {
-		return "", fmt.Errorf("read HEAD: %w", err)
-	}
-	ref, _ := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: ")
-	if ref == "refs/heads/.invalid" { // reftable keeps HEAD elsewhere
-		ref, err = command{dir: c.GitDir, args: []string{"symbolic-ref", "-q", "HEAD"}}.setenv("GIT_DIR=" + c.GitDir).line()
-		if err != nil && !exitedWith(err, 1) {
-			return "", err
-		}
-	}
-	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
-		return branch, nil
-	}
-	return "", nil
+	return symbolicRef(c.GitDir, "HEAD", "refs/heads/")
 }

@@ -14,8 +14,8 @@ import (
 // maxIncludeDepth is Git's own limit.
 const maxIncludeDepth = 10
 
-// Location is a checkout as its files describe it. Nothing here starts git, so
-// it suits callers that run before every tool call of an agent.
+// Location is a checkout as its files describe it. Only reading a reftable starts
+// git, so it suits callers that run before every tool call of an agent.
 type Location struct {
 	Root      string
 	GitDir    string // empty outside a repository
@@ -41,13 +41,13 @@ func Discover(dir string) Location {
 	}
 }
 
-// Branch is the branch that is checked out, or "" if there is none or the refs
-// are in a reftable.
+// Branch is the branch that is checked out, or "".
 func (l Location) Branch() string {
-	if branch := symbolicRef(l.GitDir, "HEAD", "refs/heads/"); branch != ".invalid" {
-		return branch
+	if l.GitDir == "" {
+		return ""
 	}
-	return ""
+	branch, _ := symbolicRef(l.GitDir, "HEAD", "refs/heads/") // an unreadable HEAD names nothing
+	return branch
 }
 
 // DefaultBranch is what a remote's HEAD names, origin's first, or "".
@@ -55,24 +55,11 @@ func (l Location) DefaultBranch() string {
 	if l.CommonDir == "" {
 		return ""
 	}
-	head := func(remote string) string {
-		return symbolicRef(l.CommonDir, "refs/remotes/"+remote+"/HEAD", "refs/remotes/"+remote+"/")
-	}
-	branch := head("origin")
-	remotes, _ := os.ReadDir(filepath.Join(l.CommonDir, "refs/remotes")) // there may be none
-	for _, remote := range remotes {
-		branch = cmp.Or(branch, head(remote.Name()))
-	}
-	return branch
-}
-
-func symbolicRef(dir, name, prefix string) string {
-	if dir == "" {
-		return ""
-	}
-	content, _ := os.ReadFile(filepath.Join(dir, name)) // a missing ref names nothing
-	if target, ok := strings.CutPrefix(strings.TrimSpace(string(content)), "ref: "+prefix); ok {
-		return target
+	for _, remote := range append([]string{"origin"}, remotesWithRefs(l.CommonDir)...) {
+		prefix := "refs/remotes/" + remote + "/"
+		if branch, _ := symbolicRef(l.CommonDir, prefix+"HEAD", prefix); branch != "" {
+			return branch
+		}
 	}
 	return ""
 }

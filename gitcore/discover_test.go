@@ -34,12 +34,4 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	if got != want || filepath.Base(hooks) != "my #hooks" {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
-
-	// This is all that a reftable repository keeps in the file.
-	if err := os.WriteFile(filepath.Join(at.GitDir, "HEAD"), []byte("ref: refs/heads/.invalid\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if branch := at.Branch(); branch != "" {
-		t.Errorf("with a reftable, the branch is %q", branch)
-	}
 }

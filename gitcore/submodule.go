@@ -1,7 +1,6 @@
 package gitcore
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 	"path"
@@ -80,12 +79,12 @@ func (c Checkout) updateSubmodules(user Checkout, origin string, config Config) 
 // bringSubmodule notes each HEAD that it leaves. Any other is somebody's work.
 func (c Checkout) bringSubmodule(module Submodule, local Checkout, url string) error {
 	inner := c.Inside(module)
-	head, note := filepath.Join(inner.GitDir, "HEAD"), filepath.Join(inner.GitDir, "sdj-head")
+	note := filepath.Join(inner.GitDir, "sdj-head")
 	left, _ := os.ReadFile(note)
 	files, _ := os.ReadDir(inner.Dir)
 	inUse := left != nil && len(files) > 0
 	if inUse {
-		if now, err := os.ReadFile(head); err != nil || !bytes.Equal(now, left) {
+		if now, err := readRef(inner.GitDir, "HEAD"); err != nil || now != string(left) {
 			return err
 		}
 		if err := inner.pointAt(inner.GitDir); err != nil { // Git follows this file, which an agent can write
@@ -101,11 +100,11 @@ func (c Checkout) bringSubmodule(module Submodule, local Checkout, url string) e
 			return err
 		}
 	}
-	now, err := os.ReadFile(head)
+	now, err := readRef(inner.GitDir, "HEAD")
 	if err != nil {
 		return err
 	}
-	return ReplaceFile(note, now)
+	return ReplaceFile(note, []byte(now))
 }
 
 // joinURL resolves a relative submodule URL against a path, URL or host:path.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,7 +19,8 @@ func (r *Repo) AddWorktree(dir string, at OID) (Checkout, error) {
 	}
 	defer lock.Close()
 	add := r.git("worktree", "add", "--quiet", "--no-checkout", "--detach", dir, string(at))
-	if err := add.config("core.sparseCheckout=false").run(); err != nil {
+	// Relative links would write an extension to the shared configuration.
+	if err := add.config("core.sparseCheckout=false", "worktree.useRelativePaths=false").run(); err != nil {
 		return Checkout{}, err
 	}
 	added := r.Checkout(dir, pointedAt(filepath.Join(dir, ".git"), "gitdir: "))
@@ -70,6 +72,19 @@ func ReplaceFile(path string, data []byte) error {
 	return os.Rename(temp, path)
 }
 
+// ownerNote, in a worktree's Git directory, names the checkout that last moved it.
+const ownerNote = "sdj-owner"
+
+// Owner is the checkout from which this worktree was put to use, or "" if the
+// worktree is not ours or that checkout is gone. A bare repository has no main one to go by.
+func (r *Repo) Owner() string {
+	root := pointedAt(filepath.Join(r.GitDir, ownerNote), "")
+	if root == "" || Discover(root).Root != root || Discover(root).CommonDir != r.CommonDir {
+		return ""
+	}
+	return root
+}
+
 // Move renames a linked worktree.
 func (c Checkout) Move(dir string) (Checkout, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
@@ -79,7 +94,7 @@ func (c Checkout) Move(dir string) (Checkout, error) {
 		return c, err
 	}
 	c.Dir = dir
-	return c, c.Link()
+	return c, errors.Join(c.Link(), ReplaceFile(filepath.Join(c.GitDir, ownerNote), []byte(c.repo.Root+"\n")))
 }
 
 // Delete removes a linked worktree with everything in it.
@@ -145,7 +160,7 @@ func (r *Repo) MainRoot() (string, error) {
 	if r.GitDir == r.CommonDir && r.Root != "" {
 		return r.Root, nil
 	}
-	config, err := r.Config()
+	config, err := r.mainConfig()
 	switch {
 	case err != nil || config.Bool("core.bare"):
 		return "", err
@@ -155,6 +170,18 @@ func (r *Repo) MainRoot() (string, error) {
 		return filepath.Dir(r.CommonDir), nil
 	}
 	return "", nil
+}
+
+// mainConfig adds the main checkout's own settings, which no other worktree
+// sees. A sparse checkout moves core.bare and core.worktree there.
+func (r *Repo) mainConfig() (Config, error) {
+	config, err := r.Config()
+	file := filepath.Join(r.CommonDir, "config.worktree")
+	if err != nil || !config.Bool("extensions.worktreeconfig") || !Exists(file) {
+		return config, err
+	}
+	own, err := ConfigFile(file)
+	return slices.Concat(config, own), err
 }
 
 // FindWorktree returns the linked worktree of this repository at dir. Either
@@ -207,8 +234,7 @@ func (c Checkout) Detach(at OID) error { return c.forceCheckout("--detach", stri
 
 func (c Checkout) forceCheckout(args ...string) error {
 	args = append(append([]string{"checkout", "--quiet", "--force"}, args...), "--")
-	return c.git(args...).config("core.splitIndex=false", "core.ignoreStat=false", "core.sparseCheckout=false",
-		"core.logAllRefUpdates=false").run()
+	return c.git(args...).config("core.sparseCheckout=false", "core.logAllRefUpdates=false").run()
 }
 
 // MergeHead is the other parent of a merge in progress, or "".

@@ -15,7 +15,7 @@ import (
 // Env is a complete environment around the given home directory. The identity
 // lives here, never in a configuration file (GIT-004).
 func Env(home string) []string {
-	return []string{
+	env := []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + home,
 		"LC_ALL=C",
@@ -23,6 +23,13 @@ func Env(home string) []string {
 		"GIT_AUTHOR_NAME=Tester", "GIT_AUTHOR_EMAIL=tester@example.com",
 		"GIT_COMMITTER_NAME=Tester", "GIT_COMMITTER_EMAIL=tester@example.com",
 	}
+	// SDJ_TEST_REF_FORMAT and SDJ_TEST_HASH choose the formats of new repositories.
+	for _, format := range []string{"REF_FORMAT", "HASH"} {
+		if value := os.Getenv("SDJ_TEST_" + format); value != "" {
+			env = append(env, "SDJ_TEST_"+format+"="+value, "GIT_DEFAULT_"+format+"="+value)
+		}
+	}
+	return env
 }
 
 // isolated says that Main has replaced the process's environment.

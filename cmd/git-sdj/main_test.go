@@ -45,10 +45,14 @@ func TestScript(t *testing.T) {
 }
 
 func condition(name string) (bool, error) {
-	if name != "sandbox" {
-		return false, errors.New("unknown condition " + name)
+	switch name {
+	case "sandbox":
+		return confine.Available() == nil, nil
+	case "reftable":
+		usage, _ := exec.Command("git", "init", "-h").CombinedOutput() // -h always fails
+		return strings.Contains(string(usage), "ref-format"), nil
 	}
-	return confine.Available() == nil, nil
+	return false, errors.New("unknown condition " + name)
 }
 
 func setup(env *testscript.Env) error {
@@ -56,8 +60,9 @@ func setup(env *testscript.Env) error {
 	env.Vars = append(env.Vars, testrepo.Env(home)...)
 	// A story outside a repository must not find one above its directory.
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
-	forge, err := filepath.Abs(filepath.Join("testdata", "forge")) // stand-ins for gh and for reviewers
-	env.Setenv("FORGE", forge)
+	testdata, err := filepath.Abs("testdata")
+	env.Setenv("FORGE", filepath.Join(testdata, "forge")) // stand-ins for gh and for reviewers
+	env.Setenv("DAY", filepath.Join(testdata, "day.sh"))  // a whole day's work, for the repo_ stories
 	return errors.Join(err, os.MkdirAll(home, 0o755), makeScriptsExecutable(env.WorkDir))
 }
 

@@ -79,6 +79,9 @@ func (a *App) UserCheckout() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if owner := repo.Owner(); owner != "" {
+		return owner, nil
+	}
 	root := repo.Root
 	if repo.GitDir != repo.CommonDir && strings.HasPrefix(root, worktree.Home(repo)+string(filepath.Separator)) {
 		root, err = repo.MainRoot()
