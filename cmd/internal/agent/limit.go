@@ -42,6 +42,9 @@ func (e apiError) limit(now time.Time) *Limit {
 	default:
 		limit.ResumeAt = resumeTime(limit.Signal, now)
 	}
+	if limit.ResumeAt.Sub(now).Abs() > longestWait { // in milliseconds, perhaps
+		limit.ResumeAt = time.Time{}
+	}
 	return limit
 }
 

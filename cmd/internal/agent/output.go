@@ -19,6 +19,7 @@ const (
 	maxLogLine = 1 << 20
 	maxDenied  = 20
 	maxError   = 4 << 10
+	maxCostUSD = 1e6 // the most that one run is believed to cost
 )
 
 // Outcome is what a finished agent run came to. Its text is the agent's: mask
@@ -183,6 +184,9 @@ func (o *Output) Outcome(exit int, now time.Time) Outcome {
 	}
 	out := r.Outcome
 	out.Message, out.Usage = cmp.Or(strings.TrimSpace(out.Message), end.stdout), cmp.Or(o.fileUsage, out.Usage)
+	if cost := out.CostUSD; cost != nil && (*cost < 0 || *cost > maxCostUSD) {
+		out.CostUSD = nil
+	}
 	lingered := o.stopped && r.finished
 	if out.Failed = out.Failed || !lingered && (exit != 0 || o.stopped); !out.Failed {
 		return out

@@ -29,7 +29,7 @@ type recording struct {
 	}
 }
 
-func recorded(t *testing.T, file string) (run recording) {
+func recorded(t testing.TB, file string) (run recording) {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata/runs", file))
 	if err == nil {
