@@ -25,6 +25,9 @@ func readChecklist(src source, b *backlog) error {
 	var all, open []*entry
 	twins, heading := map[string]int{}, ""
 	for _, l := range b.linesOf(src) {
+		if b.overfull() {
+			return tooManyTasks(src)
+		}
 		for (l.text != "" || l.box) && len(open) > 0 && open[len(open)-1].indent >= l.indent {
 			open = open[:len(open)-1]
 		}

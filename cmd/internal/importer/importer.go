@@ -13,7 +13,10 @@ import (
 	"sdj/gitcore"
 )
 
-const limitMiB = 64
+const (
+	limitMiB = 64
+	maxTasks = 250_000 // in one file; each takes some kilobytes on its way to the ledger
+)
 
 // The formats that code refers to by name.
 const (
@@ -113,6 +116,9 @@ func readFile(path string, options Options) (Result, error) {
 }
 
 func parse(src source) (Result, error) {
+	if err := textfile.CheckValueCount(src.name, src.text); err != nil {
+		return Result{}, err
+	}
 	// With more fences, the first and the last may belong to different blocks.
 	if strings.Count("\n"+src.text, "\n```") == 2 {
 		src.text = textfile.Unfence(src.text)
@@ -131,10 +137,17 @@ func (f format) parse(src source) (Result, error) {
 	if err := f.read(src, &b); err != nil {
 		return Result{}, err
 	}
+	if b.overfull() {
+		return Result{}, tooManyTasks(src)
+	}
 	if len(b.items) == 0 && !f.matches(src.text) {
 		return Result{}, src.at(0).Errorf("holds no tasks in the %s format; check the file, or leave --format out", f.name)
 	}
 	return b.result(f.name), nil
+}
+
+func tooManyTasks(src source) error {
+	return src.at(0).Errorf("holds more than the limit of %d tasks; split it, and import the parts one by one", maxTasks)
 }
 
 func noTasks(src source) error {

@@ -56,3 +56,19 @@ func BenchmarkNativeYAML(b *testing.B) {
 		})
 	}
 }
+
+func TestTooManyValuesAreRefusedUnparsed(t *testing.T) {
+	for _, value := range []string{"a,", "\n", "- [ ] a\n"} {
+		if _, err := readText(strings.Repeat(value, 4_000_001)); err == nil || !strings.Contains(err.Error(), "more than the limit of 4000000") {
+			t.Errorf("%q: got %v", value, err)
+		}
+	}
+}
+
+func TestTooManyTasksAreRefused(t *testing.T) {
+	for _, task := range []string{"- title: a\n", "- [ ] a\n"} {
+		if _, err := readText(strings.Repeat(task, maxTasks+1)); err == nil || !strings.Contains(err.Error(), "limit of 250000 tasks") {
+			t.Errorf("%q: got %v", task, err)
+		}
+	}
+}

@@ -55,6 +55,8 @@ func (b *backlog) add(it *item) bool {
 	return true
 }
 
+func (b *backlog) overfull() bool { return len(b.items) > maxTasks }
+
 func (b *backlog) leaveOut(field string) {
 	if b.leftOut == nil {
 		b.leftOut = map[string]int{}

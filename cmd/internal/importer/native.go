@@ -67,6 +67,9 @@ func decodeNative(src source) ([]nativeTask, error) {
 	if err == nil && file.Tasks == nil {
 		err = noTasks(src)
 	}
+	if len(file.Tasks) > maxTasks {
+		err = tooManyTasks(src)
+	}
 	return file.Tasks, err
 }
 

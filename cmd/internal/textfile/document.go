@@ -11,7 +11,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const nullTag = "!!null"
+const (
+	nullTag = "!!null"
+	// maxMarks bounds memory, which a size does not: a value of two bytes takes a hundred times that once parsed.
+	maxMarks = 4_000_000
+)
 
 // Document is parsed YAML or JSON.
 type Document struct {
@@ -31,6 +35,19 @@ func Parse(name, text string) (*Document, error) {
 		err = doc.parseYAML()
 	}
 	return doc, err
+}
+
+// CheckValueCount refuses text with too many of the marks that start a line or a value.
+// Those inside strings count too, since it has to decide before any parsing.
+func CheckValueCount(name, text string) error {
+	marks := 0
+	for _, mark := range []string{",", ":", "[", "{", "\n", "- ", "-\t", "? ", "?\t"} {
+		marks += strings.Count(text, mark)
+	}
+	if marks > maxMarks {
+		return Pos{File: name}.Errorf("more than the limit of %d lines, commas, colons, brackets and list items; check that it is the right file, or split it", maxMarks)
+	}
+	return nil
 }
 
 // Unfence drops a Markdown code fence around the whole text, as a paste from a
