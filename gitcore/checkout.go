@@ -26,8 +26,9 @@ func (c Checkout) WithIndex(path string) Checkout {
 
 func (c Checkout) git(args ...string) command {
 	cmd := command{dir: c.Dir, global: append([]string{"--git-dir=" + c.GitDir, "--work-tree=" + c.Dir}, bookkeeping...), args: args}
-	// A split index cannot be copied elsewhere, and ignoreStat would hide later edits.
-	cmd = cmd.config("core.splitIndex=false", "core.ignoreStat=false")
+	// A split index cannot be copied elsewhere, ignoreStat would hide later edits,
+	// and safecrlf would refuse every file that an agent writes with LF.
+	cmd = cmd.config("core.splitIndex=false", "core.ignoreStat=false", "core.safecrlf=false")
 	if c.index != "" {
 		cmd = cmd.setenv("GIT_INDEX_FILE=" + c.index)
 	}

@@ -70,7 +70,7 @@ func (e *RejectedError) Error() string {
 func (m Remote) exchange(ctx context.Context, args ...string) ([]byte, error) {
 	limited, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
-	cmd := m.repo.git(args...)
+	cmd := m.repo.git(args...).config("remote." + m.Name + ".mirror=false") // a mirror takes no refspecs
 	if m.repo.Root != "" {
 		cmd.dir = m.repo.Root // a URL may be a relative path
 	}

@@ -44,7 +44,7 @@ mkdir -p .specdojo
 echo "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [sh, '$DAY', agent]}]" >.specdojo/agent-members.yaml
 printf 'verify: [[sh, "%s", check]]\nmax_repairs: 2\n' "$DAY" >.specdojo/exec-defaults.yaml
 echo start | tee kept.txt shared.txt >mine.txt
-git add -A
+git -c core.safecrlf=false add -A
 git commit -qm Configure
 echo edited >mine.txt && echo untracked >untracked.txt
 before=$(git status --porcelain -unormal)
@@ -73,7 +73,7 @@ git sdj fsck
 git sdj doctor
 
 git init -q --bare "$WORK/hub.git"
-git remote add hub "$WORK/hub.git"
+git remote add --mirror=push hub "$WORK/hub.git"
 git sdj sync hub
 test "$(git ls-remote hub refs/sdj/default/ledger | cut -f1)" = "$(git rev-parse refs/sdj/default/ledger)"
 
