@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -166,7 +167,23 @@ func (d *Defaults) ProtectedPaths(at gitcore.Location, hooksDir string) (*protec
 	if relative, err := filepath.Rel(at.Root, hooksDir); err == nil && !strings.HasPrefix(hooksDir, at.CommonDir+"/") {
 		options.HooksDir = relative
 	}
+	options.Commands = append(options.Commands, linkedHooks(at.Root, hooksDir)...)
 	return protect.NewPaths(options)
+}
+
+// linkedHooks lists, as commands, the checkout's scripts that a hook is a link to.
+func linkedHooks(root, hooksDir string) (commands [][]string) {
+	entries, _ := os.ReadDir(hooksDir) // no directory, no hooks
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 {
+			continue
+		}
+		script, err := filepath.EvalSymlinks(filepath.Join(hooksDir, entry.Name()))
+		if relative, inside := strings.CutPrefix(script, root+"/"); err == nil && inside {
+			commands = append(commands, []string{"./" + relative})
+		}
+	}
+	return commands
 }
 
 // LoadRunLimits reads what an agent run may change. The run has checked the
