@@ -52,7 +52,7 @@ func Open(repo *gitcore.Repo, project string, options Options) (*Ledger, error) 
 	return &Ledger{
 		project: project,
 		options: options,
-		store:   &store{repo, Ref(project)},
+		store:   &store{repo: repo, ref: Ref(project)},
 		cache:   cache{path: repo.StateDir("cache", project), readOnly: options.KeepCache},
 	}, nil
 }
@@ -130,6 +130,7 @@ func (l *Ledger) exclusively(write func() error) error {
 	defer lock.Close()
 	const attempts = 50
 	for range attempts {
+		l.store.gc = l.store.repo.WatchGC()
 		if err = write(); !errors.Is(err, errOvertaken) {
 			return err
 		}

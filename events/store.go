@@ -16,10 +16,14 @@ var errOvertaken = errors.New("another writer came first")
 type store struct {
 	repo *gitcore.Repo
 	ref  string
+	gc   gitcore.GCWatch // since the current write began
 }
 
 func (s *store) head() (gitcore.Commit, error) {
 	head, err := s.repo.ReadCommit(s.ref)
+	if err == nil && head.ID == "" { // a ref whose commit is lost must not pass for an empty ledger
+		_, err = s.repo.Refs(s.ref)
+	}
 	if err != nil {
 		return head, fmt.Errorf("read the ledger: %w", err)
 	}
@@ -131,8 +135,11 @@ func (s *store) build(parent gitcore.Commit, written files, changes []gitcore.Ch
 
 // move sets the ledger's ref by compare-and-swap, and other refs along with it.
 func (s *store) move(from, to gitcore.OID, along ...gitcore.RefUpdate) error {
-	err := s.repo.UpdateRefs(append(along, gitcore.RefUpdate{Name: s.ref, Old: from, New: to})...)
-	if errors.Is(err, gitcore.ErrRefMoved) {
+	err := s.repo.Secure(s.gc, from, to)
+	if err == nil {
+		err = s.repo.UpdateRefs(append(along, gitcore.RefUpdate{Name: s.ref, Old: from, New: to})...)
+	}
+	if errors.Is(err, gitcore.ErrRefMoved) || errors.Is(err, gitcore.ErrPruned) {
 		return errOvertaken
 	}
 	return err

@@ -31,8 +31,12 @@ func (t *Task) RunHooks(ctx context.Context, work Work, message string, launch L
 	if hooked, err := t.checkout.HasCommitHooks(); err != nil || !hooked || t.committed(work) {
 		return work, message, err
 	}
+	work, err := t.restock(work)
+	if err != nil {
+		return work, message, err
+	}
 	var made gitcore.Commit
-	_, err := t.Preserve(work, func() (err error) {
+	_, err = t.Preserve(work, func() (err error) {
 		made, err = t.commitInShadow(ctx, work, message, launch)
 		return err
 	})
@@ -96,12 +100,19 @@ func (t *Task) Commit(ctx context.Context, work Work, message string) error {
 	if t.committed(work) {
 		return nil
 	}
+	work, err := t.restock(work)
+	if err != nil {
+		return err
+	}
 	commit, err := t.manager.repo.WriteCommit(ctx, gitcore.NewCommit{
 		Tree:    work.Tree,
 		Parents: []gitcore.OID{t.Head.ID, t.checkout.MergeHead()},
 		Message: t.WithTrailer(message),
 	})
 	if err != nil {
+		return err
+	}
+	if err := t.manager.repo.Secure(work.gc, t.Head.ID, commit.ID); err != nil {
 		return err
 	}
 	if err := t.indexOf(work, headIndex); err != nil {
@@ -112,6 +123,18 @@ func (t *Task) Commit(ctx context.Context, work Work, message string) error {
 	}
 	t.state.Conflicts = nil
 	return errors.Join(t.checkout.SetMergeHead(""), linkIndex(t.path(headIndex), t.path(realIndex)), t.save())
+}
+
+// restock stores the work again if a gc may have pruned it while it was checked.
+func (t *Task) restock(work Work) (Work, error) {
+	if !t.manager.repo.CollectedSince(work.gc) {
+		return work, nil
+	}
+	again, err := t.Capture()
+	if err == nil && again.Tree != work.Tree {
+		err = errors.New("the files changed after they were checked")
+	}
+	return again, err
 }
 
 func (t *Task) moveHead(to gitcore.Commit) error {

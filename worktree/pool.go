@@ -45,7 +45,21 @@ func (m *Manager) takeSpare(dir string, at gitcore.OID) (gitcore.Checkout, error
 	if err != nil {
 		return spare, err
 	}
-	return spare.Move(dir)
+	return relocate(spare, dir)
+}
+
+// relocate locks a worktree while it moves. Until its links are mended Git takes
+// it for deleted, and a gc would remove its Git directory.
+func relocate(c gitcore.Checkout, dir string) (gitcore.Checkout, error) {
+	lock := filepath.Join(c.GitDir, "locked")
+	if err := os.WriteFile(lock, nil, 0o666); err != nil {
+		return c, err
+	}
+	moved, err := c.Move(dir)
+	if err != nil {
+		return moved, err
+	}
+	return moved, os.Remove(lock)
 }
 
 func (m *Manager) anySpare(at gitcore.OID) (gitcore.Checkout, error) {
@@ -87,7 +101,7 @@ func (m *Manager) recycle(c gitcore.Checkout) error {
 		return err
 	}
 	defer lock.Close()
-	_, err = c.Move(m.newSpareDir())
+	_, err = relocate(c, m.newSpareDir())
 	return err
 }
 

@@ -79,6 +79,7 @@ type Queue struct {
 	missed   map[string]int  // how many stacks have waited for a task in vain
 	suspects map[string]bool // tasks that have made a stack fail
 	movedAt  time.Time
+	gc       gitcore.GCWatch // since the round began
 
 	verdicts map[gitcore.OID]error // by tree; guarded by the OS lock and turn
 	turn     sync.Mutex
@@ -172,7 +173,8 @@ func (q *Queue) drain(ctx context.Context) {
 
 // lostRace reports whether a git command of the user's came between a look and a move.
 func lostRace(err error) bool {
-	return errors.Is(err, gitcore.ErrRefMoved) || errors.Is(err, gitcore.ErrFilesInTheWay) || gitcore.IsLocked(err)
+	return errors.Is(err, gitcore.ErrRefMoved) || errors.Is(err, gitcore.ErrFilesInTheWay) ||
+		errors.Is(err, gitcore.ErrPruned) || gitcore.IsLocked(err)
 }
 
 // open returns the unfinished tickets. With none left, the drain is over.
@@ -207,6 +209,7 @@ func (q *Queue) round(ctx context.Context, tickets []*ticket) error {
 	if err != nil {
 		return err
 	}
+	q.gc = q.target.manager.repo.WatchGC()
 	layers := q.stack(ctx, tip, tickets)
 	green, failure, err := bisect(len(layers), func(n int) error { return q.verifyLayers(ctx, layers[:n]) })
 	if err != nil {
@@ -287,8 +290,14 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	for _, l := range layers {
 		landed, copies = append(landed, Landed{l.Task, l.merge.ID}), append(copies, l.InPlace...)
 	}
+	top, moved := layers[len(layers)-1].merge, false
 	err := q.Publish(landed, sync.OnceValue(func() error {
-		return q.target.move(tip, layers[len(layers)-1].merge, copies, q.movedAt)
+		if err := q.target.manager.repo.Secure(q.gc, tip.ID, top.ID); err != nil {
+			return err
+		}
+		err := q.target.move(tip, top, copies, q.movedAt)
+		moved = err == nil
+		return err
 	}))
 
 	var withdrawn *WithdrawnError
@@ -300,6 +309,8 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 			l.finish(l.merge.ID, nil)
 		}
 		return true, nil
+	case moved && lostRace(err): // the cause is not wrapped, since another round would merge them twice
+		return false, fmt.Errorf("record the landing on %s: %s", q.target.Name, err.Error())
 	case errors.As(err, &withdrawn):
 		layers[slices.IndexFunc(layers, func(l layer) bool { return l.Task == withdrawn.Task })].finish("", err)
 		return false, nil

@@ -39,6 +39,7 @@ type Work struct {
 
 	files   gitcore.OID // Tree plus what setup made
 	ignored []string
+	gc      gitcore.GCWatch // since before Tree was stored
 }
 
 func (t *Task) scratch() gitcore.Checkout { return t.checkout.WithIndex(t.path(workIndex)) }
@@ -67,7 +68,10 @@ func (t *Task) snapshot() (gitcore.OID, gitcore.Status, error) {
 // Capture reads the task's change: the files as they are now, less what setup
 // made or .worktreeinclude brought.
 func (t *Task) Capture() (Work, error) {
-	return t.describe(t.snapshot())
+	gc := t.manager.repo.WatchGC()
+	work, err := t.describe(t.snapshot())
+	work.gc = gc
+	return work, err
 }
 
 func (t *Task) describe(files gitcore.OID, status gitcore.Status, err error) (Work, error) {
