@@ -88,6 +88,9 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 		}
 		defer release()
 	}
+	if err := s.finishUndos(); err != nil {
+		return Summary{}, errors.Join(err, end())
+	}
 	s.tellScope()
 	s.noticeMissing()
 	s.tidyFinished()

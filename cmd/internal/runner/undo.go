@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"sdj/events"
@@ -136,7 +137,11 @@ func (u *undoing) revert(task events.Entry) (gitcore.OID, error) {
 	if head.Tree == tip.Tree { // reverted already: by hand, or by an undo that was killed before it could say so
 		return "", u.Ledger.Update(u.By, func(tx *events.Tx) error { return u.record(tx, tip.ID) })
 	}
-	return u.landDirect(direct{task: task.ID, target: target, base: tip.ID, head: head, message: u.message(task), record: u.record})
+	merge, err := u.landDirect(direct{task: task.ID, target: target, base: tip.ID, head: head, message: u.message(task), record: u.announce})
+	if err == nil {
+		_ = os.Remove(u.undoNotes(string(merge))) // else the next run does it
+	}
+	return merge, err
 }
 
 func (u *undoing) revertOne(entry events.Entry, tip, head gitcore.Commit) (gitcore.Commit, error) {
