@@ -19,7 +19,7 @@ COMPLETIONS := cmd/internal/cli/completions
 SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_conf.d/git-sdj.fish \
 	zsh/site-functions/_git-sdj zsh/site-functions/_git_sdj
 
-.PHONY: build docs install install-share uninstall dist test test-providers lint bench bench-peers demo hooks clean
+.PHONY: build docs install install-share uninstall dist test torture test-providers lint bench bench-peers demo hooks clean
 
 build:
 	$(GO_BUILD) -o bin/git-sdj ./cmd/git-sdj
@@ -54,6 +54,12 @@ dist: build $(NFPM)
 
 test:
 	go test ./...
+
+ROUNDS ?= 1
+KILLS ?= 1000
+SEED ?= 0
+torture:
+	go test -count=1 -v -timeout 0 -run TestTorture ./cmd/torture -rounds $(ROUNDS) -kills $(KILLS) -seed $(SEED)
 
 # For example: make test-providers PROVIDERS='-run /codex'
 test-providers: build bin/clis/installed
