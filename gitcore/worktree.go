@@ -18,6 +18,11 @@ func (r *Repo) AddWorktree(dir string, at OID) (Checkout, error) {
 		return Checkout{}, err
 	}
 	defer lock.Close()
+	entry := filepath.Join(r.CommonDir, "worktrees", filepath.Base(dir))
+	if !hasReftable(r.CommonDir) && !Exists(entry) && !Exists(dir) {
+		added := r.Checkout(dir, entry)
+		return added, added.register(at)
+	}
 	add := r.git("worktree", "add", "--quiet", "--no-checkout", "--detach", dir, string(at))
 	// Relative links would write an extension to the shared configuration.
 	if err := add.config("core.sparseCheckout=false", "worktree.useRelativePaths=false").run(); err != nil {
@@ -26,6 +31,26 @@ func (r *Repo) AddWorktree(dir string, at OID) (Checkout, error) {
 	added := r.Checkout(dir, pointedAt(filepath.Join(dir, ".git"), "gitdir: "))
 	// Git copies the settings of the current worktree, its sparseness among them.
 	return added, os.RemoveAll(filepath.Join(added.GitDir, "config.worktree"))
+}
+
+// register makes a worktree's entry appear in one step. `git worktree add`
+// writes it in place, and a `git switch` of the user's dies on the empty files.
+func (c Checkout) register(at OID) error {
+	draft := c.repo.StateDir("new-worktree")
+	for _, dir := range []string{draft, filepath.Dir(c.GitDir), c.Dir} {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+	}
+	for name, line := range map[string]string{"HEAD": string(at), "commondir": "../..", "gitdir": filepath.Join(c.Dir, ".git")} {
+		if err := os.WriteFile(filepath.Join(draft, name), []byte(line+"\n"), 0o666); err != nil {
+			return err
+		}
+	}
+	if err := c.pointAt(c.GitDir); err != nil {
+		return err
+	}
+	return os.Rename(draft, c.GitDir)
 }
 
 // pointedAt reads a file that holds one path, which may be relative to the file.
