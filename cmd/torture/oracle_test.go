@@ -34,7 +34,11 @@ func (r *round) checkLandings(tasks []task) {
 		if id, ok := strings.CutPrefix(line, "Sdj-Task: default/"); ok {
 			standing[id]++
 			r.total.landings.Add(1)
-		} else if id, ok := strings.CutPrefix(line, "Sdj-Undo: default/"); ok {
+		}
+	}
+	// A cascade is one merge, with a commit for each task that it reverts.
+	for _, line := range lines(r.git("log", "--no-merges", "--format=%B", "main")) {
+		if id, ok := strings.CutPrefix(line, "Sdj-Undo: default/"); ok {
 			standing[id]--
 		}
 	}
