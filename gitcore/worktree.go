@@ -197,6 +197,17 @@ func (r *Repo) MainRoot() (string, error) {
 	return "", nil
 }
 
+// UnlocatedBranch is the branch of a main checkout that cannot be found from
+// here, or "". Git keeps no record of where one made with --separate-git-dir is.
+func (r *Repo) UnlocatedBranch() (string, error) {
+	root, rootErr := r.MainRoot()
+	config, configErr := r.mainConfig()
+	if err := errors.Join(rootErr, configErr); err != nil || root != "" || config.Bool("core.bare") {
+		return "", err
+	}
+	return r.Checkout("", r.CommonDir).Branch()
+}
+
 // mainConfig adds the main checkout's own settings, which no other worktree
 // sees. A sparse checkout moves core.bare and core.worktree there.
 func (r *Repo) mainConfig() (Config, error) {

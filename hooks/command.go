@@ -9,15 +9,12 @@ import (
 
 	"sdj/gitcore"
 	"sdj/hooks/shell"
+	"sdj/protect"
 )
-
-func tempDirs() []string {
-	return []string{filepath.Clean(os.TempDir()), "/tmp", "/var/tmp", "/dev/shm"}
-}
 
 func (p *Project) analyze(command, dir string) shell.Analysis {
 	return shell.Analyze(command, shell.Context{
-		Cwd: filepath.Clean(dir), Project: p.rootAsSpelt(), Home: os.Getenv("HOME"), TempDirs: tempDirs(),
+		Cwd: filepath.Clean(dir), Project: p.rootAsSpelt(), Home: os.Getenv("HOME"), TempDirs: protect.TempDirs(),
 		CurrentBranch: func(dir string) string { return gitcore.Discover(resolve(dir)).Branch() },
 		DefaultBranch: func(dir string) string { return gitcore.Discover(resolve(dir)).DefaultBranch() },
 		LookupEnv:     os.LookupEnv, UnderRunner: underRunner(), UserRules: p.commandRules(),

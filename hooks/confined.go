@@ -8,6 +8,7 @@ import (
 
 	"sdj/gitcore"
 	"sdj/hooks/shell"
+	"sdj/protect"
 	"sdj/protect/confine"
 )
 
@@ -64,7 +65,7 @@ func (p *Project) mayWriteOutside(path string, e edit) bool {
 			return k != "" && confine.Contains(dir, resolve(k)) && confine.Contains(resolve(k), path)
 		})
 	}
-	if slices.ContainsFunc(tempDirs(), within) || slices.ContainsFunc(p.limits().Writable, within) {
+	if slices.ContainsFunc(protect.TempDirs(), within) || slices.ContainsFunc(p.limits().Writable, within) {
 		return true
 	}
 	return e.part != "" && slices.ContainsFunc(confine.Caches(home), func(cache confine.Cache) bool {

@@ -14,13 +14,7 @@ type Secret struct {
 	Line int    // from 1
 }
 
-// FindSecret reports the first known token shape or private key in text (CFG-002).
-func FindSecret(text string) (kind string, found bool) {
-	secret, found := FindSecretIn([]byte(text))
-	return secret.Kind, found
-}
-
-// FindSecretIn is FindSecret for a file's content.
+// FindSecretIn reports the first known token shape or private key in content (CFG-002).
 func FindSecretIn(content []byte) (Secret, bool) { return shapesOnly().Find(content) }
 
 var shapesOnly = sync.OnceValue(func() *Masker { return NewMasker(nil) })

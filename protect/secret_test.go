@@ -59,8 +59,8 @@ func TestOrdinaryTextIsNoSecret(t *testing.T) {
 		keyHeader + "\n...\n" + keyFooter, "if line == `" + keyHeader + "` { // " + strings.Repeat("0f", 20),
 		"-----BEGIN CERTIFICATE-----\n" + noise(64),
 	} {
-		if kind, found := FindSecret(text); found {
-			t.Errorf("%q taken for a %s", text, kind)
+		if secret, found := FindSecretIn([]byte(text)); found {
+			t.Errorf("%q taken for a %s", text, secret.Kind)
 		}
 	}
 }

@@ -120,6 +120,11 @@ func justWritten(file string, since time.Time) bool {
 // flight would bring the old files, and the user's next commit would undo the
 // landing; so a checkout that has just been switching is held still meanwhile.
 func (t Target) moveRef(from, to gitcore.OID, since time.Time) error {
+	if branch, err := t.manager.repo.UnlocatedBranch(); err != nil {
+		return err
+	} else if branch == t.Name {
+		return gitcore.Refuse("GIT-002", "%s is checked out in the main checkout, which Git cannot find from here; run this command there", branch)
+	}
 	all, err := t.userCheckouts()
 	if err != nil {
 		return err

@@ -136,7 +136,7 @@ func drive(app *App, options runner.Options, work func(context.Context, *runner.
 	endShow := app.showRun(r)
 	summary, err := work(ctx, r)
 	endShow()
-	if summary.Run != "" {
+	if summary.Run != "" && (err == nil || app.JSON || len(summary.Done)+len(summary.Blocked)+summary.Todo > 0) {
 		app.showSummary(summary)
 	}
 	if err == nil && len(summary.Blocked)+len(summary.Unfinished)+len(summary.HeldUp) > 0 {

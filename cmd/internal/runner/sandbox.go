@@ -3,7 +3,6 @@ package runner
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
+	"sdj/protect"
 	"sdj/protect/confine"
 	"sdj/worktree"
 )
@@ -115,7 +115,7 @@ func (r *Runner) openSandbox() error {
 }
 
 func (s *sandbox) openCommon() []string {
-	common := slices.Concat(create(s.listed), s.harmless(systemTemp()...), s.caches())
+	common := slices.Concat(create(s.listed), s.harmless(protect.TempDirs()...), s.caches())
 	// Git LFS passes a file through here even to answer `git status`.
 	return append(common, s.lfs("tmp")...)
 }
@@ -154,14 +154,6 @@ func (s *sandbox) commonDirs() (dirs []string) {
 		if err == nil && info.IsDir() && confine.RealPath(path) == path && !confine.Contains("/dev", path) && !slices.Contains(dirs, path) {
 			dirs = append(dirs, path)
 		}
-	}
-	return dirs
-}
-
-func systemTemp() []string {
-	dirs := []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}
-	if temp := filepath.Clean(os.TempDir()); runtime.GOOS == "darwin" && filepath.Base(temp) == "T" {
-		dirs = append(dirs, filepath.Join(temp, "../C")) // compilers' caches
 	}
 	return dirs
 }

@@ -150,7 +150,7 @@ func (u *undoing) revertOne(entry events.Entry, tip, head gitcore.Commit) (gitco
 		return head, err
 	}
 	if len(landings) == 0 {
-		return head, gitcore.Refuse("STA-002", "the landing of %s is not on %s; pull it first, or use `git sdj reopen %[1]s --reason TEXT`", entry.ID, entry.Claim.Target)
+		return head, gitcore.Refuse("STA-002", "the landing of %s is not on %s; pull it first (in a shallow clone, `git fetch --unshallow`), or use `git sdj reopen %[1]s --reason TEXT`", entry.ID, entry.Claim.Target)
 	}
 	tree := head.Tree
 	for _, landing := range landings {
