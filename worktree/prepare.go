@@ -51,11 +51,12 @@ func (m *Manager) outdated(p preparation, tree gitcore.OID) (bool, error) {
 	}
 	return slices.ContainsFunc(changes, func(change gitcore.Change) bool {
 		return change.New.Mode == gitcore.ModeSubmodule || change.Old.Mode == gitcore.ModeSubmodule ||
-			declaresDependencies(path.Base(change.Path))
+			IsDependencyFile(path.Base(change.Path))
 	}), err
 }
 
-func declaresDependencies(name string) bool {
+// IsDependencyFile reports whether a file declares or locks dependencies.
+func IsDependencyFile(name string) bool {
 	switch name {
 	case "go.mod", "go.sum", "go.work", "go.work.sum", "package.json", "npm-shrinkwrap.json", "pyproject.toml",
 		"Package.resolved", "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "Pipfile", "Cargo.toml", "setup.py", "setup.cfg":

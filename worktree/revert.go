@@ -56,6 +56,3 @@ func (m *Manager) Revert(tree gitcore.OID, commit gitcore.Commit) (gitcore.OID, 
 	}
 	return merge.Tree, err
 }
-
-// IsDependencyFile reports whether a file declares or locks dependencies.
-func IsDependencyFile(name string) bool { return declaresDependencies(name) }
