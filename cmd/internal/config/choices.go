@@ -1,9 +1,8 @@
 package config
 
 import (
-	"slices"
-
 	"sdj/cmd/internal/textfile"
+	"sdj/events"
 )
 
 func choose[T ~string](target *T, text []byte, choices ...T) (err error) {
@@ -28,8 +27,8 @@ type Mode string
 
 // The modes.
 const (
-	Edit   Mode = "edit"
-	Review Mode = "review"
+	Edit   = Mode(events.ModeEdit)
+	Review = Mode(events.ModeReview)
 )
 
 // UnmarshalText accepts the modes.
@@ -40,20 +39,20 @@ type Proficiency string
 
 // The proficiencies, in rising order.
 const (
-	Low    Proficiency = "low"
-	Normal Proficiency = "normal"
-	High   Proficiency = "high"
-	Expert Proficiency = "expert"
+	Low    = Proficiency(events.Low)
+	Normal = Proficiency(events.Normal)
+	High   = Proficiency(events.High)
+	Expert = Proficiency(events.Expert)
 )
 
-var proficiencies = []Proficiency{Low, Normal, High, Expert}
-
 // UnmarshalText accepts the proficiencies.
-func (p *Proficiency) UnmarshalText(text []byte) error { return choose(p, text, proficiencies...) }
+func (p *Proficiency) UnmarshalText(text []byte) error {
+	return choose(p, text, Low, Normal, High, Expert)
+}
 
 // AtLeast reports whether p is as high as other.
 func (p Proficiency) AtLeast(other Proficiency) bool {
-	return slices.Index(proficiencies, p) >= slices.Index(proficiencies, other)
+	return events.Proficiency(p).Rank() >= events.Proficiency(other).Rank()
 }
 
 // Landing is how finished work reaches the target.
