@@ -27,6 +27,10 @@ type configFile struct {
 	accepted []byte // the latest content found to mean the same
 }
 
+func newConfigFile(name string, original parsedConfig) *configFile {
+	return &configFile{name: name, original: original, accepted: original.content}
+}
+
 type parsedConfig struct {
 	content []byte
 	mode    fs.FileMode // zero if the file is missing
@@ -42,7 +46,7 @@ func (w *Watch) addConfig(name string, depth int) error {
 	if err != nil && depth == 0 || errors.Is(err, errScratch) {
 		return err
 	}
-	w.configs = append(w.configs, &configFile{name: name, original: original, accepted: original.content})
+	w.configs = append(w.configs, newConfigFile(name, original))
 	for _, entry := range original.entries {
 		if isInclude(entry.Key) {
 			if err := w.addConfig(includedFile(name, entry.Value), depth+1); err != nil {
@@ -99,12 +103,19 @@ func isMissing(err error) bool {
 // errScratch is our own failure, such as a full disk, and says nothing about the file.
 var errScratch = errors.New("write a temporary file")
 
-// parseConfig hands Git a private copy: the user may be writing the file, and
-// the entries must belong to exactly the bytes that were read.
 func parseConfig(name string) (parsedConfig, error) {
 	config, err := readConfig(name)
-	if err != nil || len(config.content) == 0 {
+	if err != nil {
 		return config, err
+	}
+	return config.withEntries(name)
+}
+
+// withEntries hands Git a private copy: the user may be writing the file, and
+// the entries must belong to exactly the bytes that were read.
+func (config parsedConfig) withEntries(name string) (parsedConfig, error) {
+	if len(config.content) == 0 {
+		return config, nil
 	}
 	private, err := os.CreateTemp("", "sdj-config-")
 	if err != nil {

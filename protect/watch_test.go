@@ -27,9 +27,8 @@ func expectNoDifference(t *testing.T, watch *Watch) {
 	}
 }
 
-// GIT-004: each change is reported without its secrets, and the printed commands undo it.
-func TestWatchReportsAndUndoes(t *testing.T) {
-	for _, c := range []struct{ prepare, change, want string }{
+func tamperings() []struct{ prepare, change, want string } {
+	return []struct{ prepare, change, want string }{
 		{":", "git config core.bare true", `core.bare was "false", is now "true"`},
 		{":", "git config core.bare maybe", "core.bare"},
 		{":", `git config "alias.x" "!echo 'a b'"`, "alias.x was unset"},
@@ -59,7 +58,12 @@ func TestWatchReportsAndUndoes(t *testing.T) {
 		{"ln -s ../../README.md .git/hooks/pre-push", "echo x >> README.md", "README.md: content changed"},
 		{"ln -s ../../README.md .git/hooks/pre-push", "ln -sf .. .git/hooks/pre-push", "now links to .."},
 		{"git config core.hooksPath .githooks", "mkdir .githooks; echo x > .githooks/pre-push", ".githooks/pre-push"},
-	} {
+	}
+}
+
+// GIT-004: each change is reported without its secrets, and the printed commands undo it.
+func TestWatchReportsAndUndoes(t *testing.T) {
+	for _, c := range tamperings() {
 		t.Run(c.want, func(t *testing.T) {
 			t.Parallel()
 			repo, watch := watched(t, c.prepare)

@@ -21,17 +21,17 @@ const (
 
 // followCheckout moves the baseline of the hooks that the user's checkout
 // tracks to what is committed there. It reports whether others in it differ.
-func (h *hookFiles) followCheckout(now Fingerprint) (unexplained bool) {
-	for _, name := range Changed(h.states, now) {
-		path, inside := h.inCheckout(name)
+func (s *fileSet) followCheckout(now Fingerprint) (unexplained bool) {
+	for _, name := range Changed(s.states, now) {
+		path, inside := s.inCheckout(name)
 		is, exists := now[name]
 		switch {
 		case !inside:
-		case exists && h.isCommitted(path, is, h.states[name]):
-			h.record(name, is)
-			h.tracked[name] = true
-		case !exists && h.tracked[name] && !h.inHead(path):
-			delete(h.states, name)
+		case exists && s.isCommitted(path, is, s.states[name]):
+			s.record(name, is)
+			s.tracked[name] = true
+		case !exists && s.tracked[name] && !s.inHead(path):
+			delete(s.states, name)
 		default:
 			unexplained = true
 		}
@@ -39,24 +39,24 @@ func (h *hookFiles) followCheckout(now Fingerprint) (unexplained bool) {
 	return unexplained
 }
 
-func (h *hookFiles) inCheckout(name string) (path string, inside bool) {
-	path, inside = strings.CutPrefix(name, h.repo.Root+"/")
-	return filepath.ToSlash(path), inside && h.repo.Root != "" && !strings.HasPrefix(name, h.repo.CommonDir+"/")
+func (s *fileSet) inCheckout(name string) (path string, inside bool) {
+	path, inside = strings.CutPrefix(name, s.repo.Root+"/")
+	return filepath.ToSlash(path), inside && s.repo.Root != "" && !strings.HasPrefix(name, s.repo.CommonDir+"/")
 }
 
-func (h *hookFiles) inHead(path string) bool {
-	id, _ := h.repo.Resolve("HEAD:" + path)
+func (s *fileSet) inHead(path string) bool {
+	id, _ := s.repo.Resolve("HEAD:" + path)
 	return id != ""
 }
 
 // isCommitted also knows the commit being merged. A change of mode alone is
 // no commit's doing unless HEAD has moved.
-func (h *hookFiles) isCommitted(path string, is, was FileState) bool {
-	if is.Sum == was.Sum && is.Link == was.Link && h.currentHead() == h.head {
+func (s *fileSet) isCommitted(path string, is, was FileState) bool {
+	if is.Sum == was.Sum && is.Link == was.Link && s.currentHead() == s.head {
 		return false
 	}
 	for _, commit := range []string{"HEAD", "MERGE_HEAD"} {
-		blob, err := h.repo.Read(commit + ":" + path)
+		blob, err := s.repo.Read(commit + ":" + path)
 		sum := sha256.Sum256(blob.Data)
 		if err == nil && (is.Sum == hex.EncodeToString(sum[:]) || is.Link != "" && is.Link == string(blob.Data)) {
 			return true
@@ -65,22 +65,22 @@ func (h *hookFiles) isCommitted(path string, is, was FileState) bool {
 	return false
 }
 
-func (h *hookFiles) currentHead() gitcore.OID {
-	id, _ := h.repo.Resolve("HEAD") // a branch may be unborn
+func (s *fileSet) currentHead() gitcore.OID {
+	id, _ := s.repo.Resolve("HEAD") // a branch may be unborn
 	return id
 }
 
-func (h *hookFiles) noteTracked() {
-	for name := range h.states {
-		if path, inside := h.inCheckout(name); inside {
-			h.tracked[name], h.head = h.inHead(path), h.currentHead()
+func (s *fileSet) noteTracked() {
+	for name := range s.states {
+		if path, inside := s.inCheckout(name); inside {
+			s.tracked[name], s.head = s.inHead(path), s.currentHead()
 		}
 	}
 }
 
 // extended allows for a large checkout, during which Git holds the index's lock.
-func (h *hookFiles) extended(deadline time.Time) time.Time {
-	index := filepath.Join(h.repo.GitDir, "index")
+func (s *fileSet) extended(deadline time.Time) time.Time {
+	index := filepath.Join(s.repo.GitDir, "index")
 	if info, err := os.Stat(index); gitcore.Exists(index+".lock") || err == nil && time.Since(info.ModTime()) < settleTime {
 		return deadline.Add(settleBusy)
 	}

@@ -15,41 +15,49 @@ import (
 // maxWatchedFile is the largest file of which a Watch keeps the content.
 const maxWatchedFile = 32 << 20
 
-// hookFiles is the baseline of the hooks directories, by absolute path.
-type hookFiles struct {
+// fileSet is the baseline of some files and directories, by absolute path.
+type fileSet struct {
 	// roots also holds what the baseline's symlinks lead to. A later symlink is
 	// reported but never followed, so no undo command removes what it points at.
 	roots    []string
 	states   Fingerprint
 	contents map[string][]byte
-	meaning  func(name string, content []byte) string // nil: every byte counts
+	meaning  meaning // nil: every byte counts
 
 	repo    *gitcore.Repo
 	tracked map[string]bool // by the user's checkout
 	head    gitcore.OID     // of that checkout, at the start
 }
 
-func recordHooks(repo *gitcore.Repo, dirs ...string) (*hookFiles, error) {
-	h := &hookFiles{roots: slices.Compact(dirs), states: Fingerprint{}, contents: map[string][]byte{}, repo: repo, tracked: map[string]bool{}}
-	for i := 0; i < len(h.roots); i++ {
-		if err := walkFiles(h.roots[i], h.record); err != nil {
+// A meaning is what counts of a file's content.
+type meaning = func(name string, content []byte) string
+
+func newFileSet(repo *gitcore.Repo) *fileSet {
+	return &fileSet{states: Fingerprint{}, contents: map[string][]byte{}, repo: repo, tracked: map[string]bool{}}
+}
+
+func recordFiles(repo *gitcore.Repo, roots ...string) (*fileSet, error) {
+	s := newFileSet(repo)
+	s.roots = slices.Compact(slices.Clone(roots))
+	for i := 0; i < len(s.roots); i++ {
+		if err := walkFiles(s.roots[i], s.record); err != nil {
 			return nil, err
 		}
 	}
-	h.noteTracked()
-	return h, nil
+	s.noteTracked()
+	return s, nil
 }
 
-func (h *hookFiles) record(name string, state FileState) {
-	h.states[name] = state
+func (s *fileSet) record(name string, state FileState) {
+	s.states[name] = state
 	if info, err := os.Lstat(name); err == nil && state.Sum != "" && info.Size() <= maxWatchedFile {
 		if content, err := os.ReadFile(name); err == nil {
-			h.contents[name] = content
+			s.contents[name] = content
 		}
 	}
 	if dir, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil && state.Link != "" {
-		if target := resolve(dir, state.Link); !slices.Contains(h.roots, target) {
-			h.roots = append(h.roots, target)
+		if target := resolve(dir, state.Link); !slices.Contains(s.roots, target) {
+			s.roots = append(s.roots, target)
 		}
 	}
 }
@@ -76,31 +84,31 @@ func walkFiles(root string, visit func(name string, state FileState)) error {
 }
 
 // settled is the present state, once Git has had time to finish changing the checkout.
-func (h *hookFiles) settled() (Fingerprint, error) {
+func (s *fileSet) settled() (Fingerprint, error) {
 	for deadline := time.Now().Add(settleTime); ; time.Sleep(settlePoll) {
 		now := Fingerprint{}
-		for _, root := range h.roots {
+		for _, root := range s.roots {
 			if err := walkFiles(root, func(name string, state FileState) { now[name] = state }); err != nil {
 				return nil, err
 			}
 		}
-		if !h.followCheckout(now) || time.Now().After(h.extended(deadline)) {
+		if !s.followCheckout(now) || time.Now().After(s.extended(deadline)) {
 			return now, nil
 		}
 	}
 }
 
-func (h *hookFiles) compare(r *report) error {
-	now, err := h.settled()
+func (s *fileSet) compare(r *report) error {
+	now, err := s.settled()
 	if err != nil {
 		return err
 	}
 	// A directory sorts before its files, so what took its place goes first.
-	for _, name := range Changed(h.states, now) {
-		was, existed := h.states[name]
+	for _, name := range Changed(s.states, now) {
+		was, existed := s.states[name]
 		is, exists := now[name]
 		switch {
-		case h.meansTheSame(name, is):
+		case s.meansTheSame(name, is):
 		case exists && is == FileState{}:
 			r.change(name, "can no longer be read")
 			r.undo("chmod", "u+rwx", name)
@@ -109,18 +117,18 @@ func (h *hookFiles) compare(r *report) error {
 			r.undo("rm", "-f", name)
 		default:
 			r.change(name, describeChange(was, is, exists))
-			h.restore(r, name)
+			s.restore(r, name)
 		}
 	}
 	return nil
 }
 
-func (h *hookFiles) meansTheSame(name string, is FileState) bool {
-	if h.meaning == nil || is.Link != "" || h.states[name].Link != "" {
+func (s *fileSet) meansTheSame(name string, is FileState) bool {
+	if s.meaning == nil || is.Link != "" || s.states[name].Link != "" {
 		return false
 	}
 	now, err := readConfig(name)
-	return err == nil && h.meaning(name, now.content) == h.meaning(name, h.contents[name])
+	return err == nil && s.meaning(name, now.content) == s.meaning(name, s.contents[name])
 }
 
 func describeChange(was, is FileState, exists bool) string {
@@ -135,9 +143,9 @@ func describeChange(was, is FileState, exists bool) string {
 	return "content changed"
 }
 
-func (h *hookFiles) restore(r *report, name string) {
-	was := h.states[name]
-	content, kept := h.contents[name]
+func (s *fileSet) restore(r *report, name string) {
+	was := s.states[name]
+	content, kept := s.contents[name]
 	if !kept && was.Link == "" {
 		r.change(name, "no copy of the original was kept; install it again")
 		return
