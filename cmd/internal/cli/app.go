@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
+	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/runner"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/protect"
@@ -34,6 +39,8 @@ type App struct {
 	repo   *gitcore.Repo
 	ledger *events.Ledger
 	pager  *pager
+	// sawNoTasks is the sign of a forgotten or misspelt --project.
+	sawNoTasks bool
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *App {
@@ -98,7 +105,10 @@ func (a *App) View(read func(*events.State) error) error {
 	if err != nil {
 		return err
 	}
-	return ledger.View(read)
+	return ledger.View(func(s *events.State) error {
+		a.sawNoTasks = s.Len() == 0
+		return read(s)
+	})
 }
 
 // Update changes the ledger in the name of the actor.
@@ -116,4 +126,53 @@ func (a *App) Update(change func(*events.Tx) error) error {
 		return err
 	}
 	return ledger.Update(by, change)
+}
+
+// Entry is where one task stands.
+func (a *App) Entry(id string) (events.Entry, error) {
+	return find(a, func(s *events.State) (events.Entry, error) { return s.Entry(id) })
+}
+
+// Target is the branch that a task claimed now would land on, and its tip.
+func (a *App) Target() (branch string, tip gitcore.OID, err error) {
+	root, err := a.UserCheckout()
+	if err != nil {
+		return "", "", err
+	}
+	defaults, err := config.LoadDefaults(root)
+	if err != nil {
+		return "", "", err
+	}
+	return runner.TargetFor(a.repo, defaults.Target)
+}
+
+// leaveTaskWorktree moves to the user's checkout, since a landing takes the
+// task's worktree away and nothing there is to be trusted.
+func (a *App) leaveTaskWorktree() error {
+	root, err := a.UserCheckout()
+	if err != nil || root == a.repo.Root || a.repo.Root == "" {
+		return err
+	}
+	a.close()
+	a.repo, a.ledger = nil, nil
+	return errors.Join(os.Unsetenv("GIT_DIR"), os.Unsetenv("GIT_WORK_TREE"), os.Chdir(root))
+}
+
+// projects lists those that have a ledger. It serves only hints, so a failure gives none.
+func (a *App) projects() (names []string) {
+	repo, err := a.Repo()
+	if err != nil {
+		return nil
+	}
+	refs, _ := repo.Refs(events.Ref("*"))
+	for _, ref := range refs {
+		names = append(names, path.Base(path.Dir(ref.Name)))
+	}
+	return names
+}
+
+func (a *App) nameOtherProjects() {
+	if names := a.projects(); len(names) > 0 && !slices.Contains(names, a.Project) {
+		a.Warn("project %s has no tasks; for another one (%s), add --project NAME", a.Project, worktree.List(names))
+	}
 }

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"sdj/cmd/internal/config"
-	"sdj/cmd/internal/runner"
 	"sdj/events"
-	"sdj/gitcore"
 )
 
 type claimCmd struct{ Move }
@@ -27,17 +24,4 @@ func (c *claimCmd) Run(app *App) error {
 		claim.Target, claim.Base = target, string(tip)
 		return tx.Append(claim)
 	})
-}
-
-// Target is the branch that a task claimed now would land on, and its tip.
-func (a *App) Target() (branch string, tip gitcore.OID, err error) {
-	root, err := a.UserCheckout()
-	if err != nil {
-		return "", "", err
-	}
-	defaults, err := config.LoadDefaults(root)
-	if err != nil {
-		return "", "", err
-	}
-	return runner.TargetFor(a.repo, defaults.Target)
 }

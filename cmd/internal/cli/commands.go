@@ -9,8 +9,10 @@ type command interface {
 // entry lists a command. Kong builds its model by reflection, so only the
 // command that is named is ever made.
 type entry struct {
-	group, name, summary string
-	make                 func() command
+	Group   string `json:"group"`
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	make    func() command
 }
 
 func of[T any, P interface {

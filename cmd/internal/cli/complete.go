@@ -1,9 +1,8 @@
 package cli
 
 import (
+	"sdj/cmd/internal/change"
 	"sdj/events"
-	"sdj/gitcore"
-	"sdj/worktree"
 )
 
 type completeCmd struct{ Move }
@@ -26,24 +25,6 @@ func (c *completeCmd) Run(app *App) error {
 		if err != nil {
 			return stored, err
 		}
-		return stored, requireMerged(app.repo, worktree.Branch(app.Project, task.ID), task)
+		return stored, change.RequireMerged(app.repo, app.Project, task)
 	})
-}
-
-func requireMerged(repo *gitcore.Repo, branch string, task events.Entry) error {
-	work, err := repo.Resolve(gitcore.BranchRef(branch))
-	if err != nil || work == "" {
-		return err
-	}
-	target, err := repo.Resolve(gitcore.BranchRef(task.Claim.Target))
-	if err != nil {
-		return err
-	}
-	if target != "" {
-		if merged, err := repo.IsAncestor(work, target); err != nil || merged {
-			return err
-		}
-	}
-	return gitcore.Refuse("GIT-002", "cannot complete %s: branch %s has commits that %s lacks; "+
-		"land them with `git sdj land %[1]s`, or delete the branch if they are not wanted", task.ID, branch, task.Claim.Target)
 }

@@ -22,12 +22,6 @@ Examples:
 	git sdj doctor --rehearse`
 }
 
-// checkInterrupted is errInterrupted where there is no work to continue.
-type checkInterrupted struct{}
-
-func (checkInterrupted) Error() string { return "interrupted" }
-func (checkInterrupted) Unwrap() error { return errInterrupted }
-
 func (c *doctorCmd) Run(app *App) error {
 	app.KeepCache = true
 	if err := app.leaveTaskWorktree(); err != nil {
@@ -44,13 +38,9 @@ func (c *doctorCmd) Run(app *App) error {
 		report.Rehearsal = doctor.Rehearsal(rehearse(ctx, app))
 	}
 	if ctx.Err() != nil {
-		return checkInterrupted{}
+		return errInterrupted
 	}
-	for _, findings := range [][]doctor.Finding{report.Checks, report.Rehearsal} {
-		for i, f := range findings {
-			findings[i].Detail, findings[i].Next = app.Masker().Mask(f.Detail), app.Masker().Mask(f.Next)
-		}
-	}
+	report.Prepare(app.Project, app.Masker().Mask)
 	if err := output(app, report, view.Doctor); err != nil || report.Count(doctor.Failure) == 0 {
 		return err
 	}

@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"sdj/cmd/internal/config"
-	"sdj/cmd/internal/live"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 )
@@ -46,21 +46,16 @@ func (f AgentFlags) options() runner.Options {
 	return options
 }
 
-// Config reads the configuration of the user's checkout.
-func (a *App) Config() (*config.Config, error) {
-	root, err := a.UserCheckout()
-	if err != nil {
-		return nil, err
-	}
-	return config.Load(root)
-}
-
 // Runner completes options with the repository, its ledger and its configuration.
 func (a *App) Runner(options runner.Options) (_ *runner.Runner, err error) {
 	if err := a.leaveTaskWorktree(); err != nil {
 		return nil, err
 	}
-	if options.Config, err = a.Config(); err != nil {
+	root, err := a.UserCheckout()
+	if err != nil {
+		return nil, err
+	}
+	if options.Config, err = config.Load(root); err != nil {
 		return nil, err
 	}
 	if options.Ledger, err = a.Ledger(); err != nil {
@@ -70,56 +65,8 @@ func (a *App) Runner(options runner.Options) (_ *runner.Runner, err error) {
 		return nil, err
 	}
 	options.Repo = a.repo
-	if options.Progress == nil {
-		options.Progress = func(p runner.Progress) { view.Progress(a.Stderr, p) }
-	}
+	options.Progress = func(p runner.Progress) { view.Progress(a.Stderr, p) }
 	return runner.New(options)
-}
-
-// leaveTaskWorktree moves to the user's checkout, since a landing takes the
-// task's worktree away and nothing there is to be trusted.
-func (a *App) leaveTaskWorktree() error {
-	root, err := a.UserCheckout()
-	if err != nil || root == a.repo.Root || a.repo.Root == "" {
-		return err
-	}
-	a.close()
-	a.repo, a.ledger = nil, nil
-	return errors.Join(os.Unsetenv("GIT_DIR"), os.Unsetenv("GIT_WORK_TREE"), os.Chdir(root))
-}
-
-func (a *App) showProgress(p runner.Progress) {
-	if a.JSON {
-		_ = newEncoder(a.Stdout).Encode(p) // a reader that has gone away does not stop the work
-	}
-	if !a.JSON || p.Phase == runner.PhaseBlocked || p.Phase == runner.PhaseNotice {
-		view.Progress(a.Stderr, p)
-	}
-}
-
-// showRun has a run's progress shown here and kept for `watch`, until end is called.
-func (a *App) showRun(r *runner.Runner) (end func()) {
-	journal := live.NewJournal(r.Repo, a.Project, r.ID())
-	r.Detail = func(d runner.Detail) { journal.Write(live.Record{Detail: &d}) }
-	r.Progress = func(p runner.Progress) {
-		journal.Write(live.Record{Progress: &p})
-		a.showProgress(p)
-	}
-	// A pager or a filter on standard output would fight the view for the screen.
-	if a.JSON || !live.CanDraw(a.Stdout) || !live.CanDraw(a.Stderr) {
-		return journal.Close
-	}
-	display := live.NewDisplay(a.Stderr, r.Repo, r.Ledger, a.Masker().Mask)
-	show := func(record live.Record) {
-		journal.Write(record)
-		display.Add(live.Event{Source: journal.Source, Record: record})
-	}
-	r.Detail = func(d runner.Detail) { show(live.Record{Detail: &d}) }
-	r.Progress = func(p runner.Progress) { show(live.Record{Progress: &p}) }
-	return func() {
-		journal.Close()
-		display.Close()
-	}
 }
 
 // drive runs work until it ends or a signal ends it, and reports the outcome.
@@ -137,12 +84,15 @@ func drive(app *App, options runner.Options, work func(context.Context, *runner.
 	summary, err := work(ctx, r)
 	endShow()
 	if summary.Run != "" && (err == nil || app.JSON || len(summary.Done)+len(summary.Blocked)+summary.Todo > 0) {
-		app.showSummary(summary)
+		app.showOutcome(view.NewOutcome(summary, app.Project, options.Remote))
 	}
-	if err == nil && len(summary.Blocked)+len(summary.Unfinished)+len(summary.HeldUp) > 0 {
-		err = errTasksBlocked
+	switch {
+	case ctx.Err() != nil:
+		return fmt.Errorf("%w; the work is kept, and `git sdj run` continues it", errInterrupted)
+	case err == nil && len(summary.Blocked)+len(summary.Unfinished)+len(summary.HeldUp) > 0:
+		return errTasksBlocked
 	}
-	return unlessInterrupted(ctx, err)
+	return err
 }
 
 func unlessInterrupted(ctx context.Context, err error) error {
@@ -150,17 +100,6 @@ func unlessInterrupted(ctx context.Context, err error) error {
 		return errInterrupted
 	}
 	return err
-}
-
-func (a *App) showSummary(summary runner.Summary) {
-	if !a.JSON {
-		view.Summary(a.Stdout, summary)
-		return
-	}
-	_ = newEncoder(a.Stdout).Encode(struct {
-		Type string `json:"type"`
-		runner.Summary
-	}{"summary", summary})
 }
 
 // interruptible ends its context at the first signal. Later ones are swallowed,

@@ -32,7 +32,7 @@ func (c *graphCmd) Run(app *App) error {
 	if app.JSON && *c != (graphCmd{}) {
 		return gitcore.Invalid("--json is a format of its own; give it without --format, --mermaid or --dot")
 	}
-	write := view.Tree
+	write := inProject(app, view.Tree)
 	switch {
 	case c.Mermaid || format == "mermaid":
 		write = view.Mermaid

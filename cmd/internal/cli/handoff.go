@@ -1,8 +1,6 @@
 package cli
 
-import (
-	"sdj/cmd/internal/view"
-)
+import "sdj/cmd/internal/view"
 
 type handoffCmd struct {
 	ID    string `arg:"" help:"The task."`
@@ -37,7 +35,7 @@ func (c *handoffCmd) Run(app *App) error {
 		return unlessInterrupted(ctx, err)
 	}
 	handoff.Patch = app.Masker().Mask(handoff.Patch)
-	if err := output(app, handoff, view.Handoff); err != nil || handoff.NotAlone == "" {
+	if err := output(app, handoff, inProject(app, view.Handoff)); err != nil || handoff.NotAlone == "" {
 		return err
 	}
 	return errTasksBlocked

@@ -23,25 +23,25 @@ func (c *helpCmd) Run(app *App) (err error) {
 	if c.Command != "" {
 		return dispatch(app, []string{c.Command, "--help"})
 	}
+	if c.Manual == nil {
+		return outputList(app, commands(), listCommands)
+	}
 	out := bufio.NewWriter(app.Stdout)
-	switch {
-	case c.Manual == nil:
-		listCommands(out)
-	case *c.Manual == "man":
+	if *c.Manual == "man" {
 		err = writeManual(roff{out})
-	default:
+	} else {
 		err = writeManual(markdown{out})
 	}
 	return cmp.Or(err, out.Flush())
 }
 
-func listCommands(w io.Writer) {
+func listCommands(w io.Writer, all []entry) {
 	fmt.Fprintf(w, "Usage: %s\n\n%s\n", synopsis, purpose)
 	for _, group := range groups() {
 		fmt.Fprintf(w, "\n%s\n", group)
-		for _, e := range commands() {
-			if e.group == group {
-				fmt.Fprintf(w, "  %-10s %s\n", e.name, e.summary)
+		for _, e := range all {
+			if e.Group == group {
+				fmt.Fprintf(w, "  %-10s %s\n", e.Name, e.Summary)
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/transcript"
 	"sdj/cmd/internal/view"
@@ -27,11 +26,6 @@ func (*logsCmd) Help() string {
 Example:
 
 	git sdj logs api -f`
-}
-
-type logLine struct {
-	transcript.Section
-	Text string `json:"text"`
 }
 
 func (c *logsCmd) Run(app *App) error {
@@ -55,43 +49,9 @@ func (c *logsCmd) Run(app *App) error {
 
 	out := bufio.NewWriter(app.Stdout)
 	source := transcript.Follow(file, func() bool { return out.Flush() == nil && busy() })
-	printer := logPrinter{app: app, out: out, raw: c.Raw, steps: agent.NewSteps("")}
-	err = transcript.Read(source, printer.read)
-	return cmp.Or(err, printer.print(printer.steps.End()), out.Flush())
-}
-
-type logPrinter struct {
-	app     *App
-	out     *bufio.Writer
-	raw     bool
-	section transcript.Section
-	steps   *agent.Steps
-}
-
-func (p *logPrinter) read(section transcript.Section, line []byte) error {
-	if line != nil {
-		return p.print(p.steps.Read(line))
+	printer := view.Transcript{Out: out, Raw: c.Raw, Mask: app.Masker().Mask}
+	if app.JSON {
+		printer.JSON = app.encoder(out)
 	}
-	err := p.print(p.steps.End())
-	if p.section = section; !p.raw {
-		p.steps = agent.NewSteps(section.Provider)
-	}
-	if !p.app.JSON {
-		view.Section(p.out, section)
-	}
-	return err
-}
-
-func (p *logPrinter) print(steps []string) (err error) {
-	for _, step := range steps {
-		if step = p.app.Masker().Mask(step); p.app.JSON { // decoding may have revealed an escaped secret
-			err = newEncoder(p.out).Encode(logLine{p.section, step})
-		} else {
-			_, err = p.out.WriteString(view.Text(step) + "\n")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(printer.Print(source), out.Flush())
 }

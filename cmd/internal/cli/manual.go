@@ -44,7 +44,7 @@ func writeManual(m markup) error {
 	for _, group := range groups() {
 		m.section(group)
 		for _, e := range commands() {
-			if e.group != group {
+			if e.Group != group {
 				continue
 			}
 			if err := writeCommand(m, e); err != nil {
@@ -62,9 +62,9 @@ func writeCommand(m markup, e entry) error {
 	if err != nil {
 		return err
 	}
-	m.command(e.name)
-	m.paragraph(e.summary + ".")
-	m.code("git sdj " + e.name + strings.TrimRight(" "+strings.TrimSpace(parser.Model.Summary()), " "))
+	m.command(e.Name)
+	m.paragraph(e.Summary + ".")
+	m.code("git sdj " + e.Name + strings.TrimRight(" "+strings.TrimSpace(parser.Model.Summary()), " "))
 	if options := optionsOf(parser.Model.Node); len(options) > 0 {
 		m.options(options)
 	}

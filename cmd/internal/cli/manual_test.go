@@ -3,17 +3,17 @@ package cli
 import (
 	"bytes"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
-
-	"sdj/cmd/internal/schema"
 )
 
 func TestGeneratedDocsAreCurrent(t *testing.T) {
 	files := map[string][]string{"commands.md": {"help", "--manual=markdown"}}
-	for _, name := range schema.Names() {
+	field, _ := reflect.TypeFor[schemaCmd]().FieldByName("File")
+	for name := range strings.SplitSeq(field.Tag.Get("enum"), ",") {
 		files["schemas/"+name+".json"] = []string{"schema", name}
 	}
 	for file, args := range files {
@@ -31,9 +31,9 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, e := range commands() {
 		help, ok := e.make().(kong.HelpProvider)
 		if !ok {
-			t.Errorf("%s has no Help method", e.name)
-		} else if _, examples, _ := strings.Cut(help.Help(), "Example"); !strings.Contains(examples, "git sdj "+e.name) {
-			t.Errorf("the help of %s has no example of it", e.name)
+			t.Errorf("%s has no Help method", e.Name)
+		} else if _, examples, _ := strings.Cut(help.Help(), "Example"); !strings.Contains(examples, "git sdj "+e.Name) {
+			t.Errorf("the help of %s has no example of it", e.Name)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"os"
 
+	"sdj/cmd/internal/view"
 	"sdj/events"
 )
 
@@ -13,7 +15,7 @@ import (
 func output[T any](app *App, data T, text func(io.Writer, T)) (err error) {
 	out := bufio.NewWriterSize(app.Stdout, 32<<10)
 	if app.JSON {
-		encoder := newEncoder(out)
+		encoder := app.encoder(out)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(data)
 	} else {
@@ -29,7 +31,7 @@ func outputList[T any](app *App, items []T, text func(io.Writer, []T)) error {
 		return output(app, items, text)
 	}
 	out := bufio.NewWriterSize(app.Stdout, 32<<10)
-	encoder, separator := newEncoder(out), "["
+	encoder, separator := app.encoder(out), "["
 	for i := range items {
 		_, _ = out.WriteString(separator) // Flush reports it
 		if err := encoder.Encode(&items[i]); err != nil {
@@ -41,7 +43,11 @@ func outputList[T any](app *App, items []T, text func(io.Writer, []T)) error {
 	return out.Flush()
 }
 
-func newEncoder(w io.Writer) *json.Encoder {
+// encoder writes JSON that is on its way to standard output.
+func (a *App) encoder(w io.Writer) *json.Encoder {
+	if file, ok := a.Stdout.(*os.File); a.pager != nil || ok && onTerminal(file) {
+		w = view.SafeJSON{Writer: w}
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
@@ -72,4 +78,9 @@ func queryList[T any](app *App, read func(*events.State) ([]T, error), text func
 		return err
 	}
 	return outputList(app, items, text)
+}
+
+// inProject hands the project to a view that suggests commands.
+func inProject[T any](app *App, text func(io.Writer, string, T)) func(io.Writer, T) {
+	return func(w io.Writer, data T) { text(w, app.Project, data) }
 }

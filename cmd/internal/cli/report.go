@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -50,7 +49,7 @@ func (c *reportCmd) Run(app *App) (err error) {
 	case c.Markdown:
 		return output(app, r, report.Markdown)
 	case c.HTML == "-":
-		return output(app, r, func(w io.Writer, r *report.Report) { report.HTML(w, r, app.maskedPatch) })
+		return output(app, r, func(w io.Writer, r *report.Report) { report.HTML(w, r, app.changes()) })
 	case c.HTML != "":
 		return c.savePage(app, r)
 	}
@@ -70,19 +69,9 @@ func (c *reportCmd) savePage(app *App, r *report.Report) error {
 		return gitcore.Invalid("--html: %w; create the directory, or name another file", err)
 	}
 	var page bytes.Buffer
-	report.HTML(&page, r, app.maskedPatch)
+	report.HTML(&page, r, app.changes())
 	if err := renameio.WriteFile(name, page.Bytes(), 0o666, renameio.WithTempDir(dir)); err != nil {
 		return fmt.Errorf("write %s: %w", c.HTML, err)
 	}
 	return output(app, r, func(w io.Writer, _ *report.Report) { fmt.Fprintf(w, "Wrote %s\n", view.Line(c.HTML)) })
-}
-
-func (a *App) maskedPatch(entry events.Entry) (string, error) {
-	from, to, err := a.changeOf(entry)
-	if err != nil || from == to {
-		return "", err
-	}
-	var patch strings.Builder
-	err = a.repo.Patch(&patch, from, to)
-	return a.Masker().Mask(patch.String()), err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/textfile"
 	"sdj/cmd/internal/view"
 	"sdj/gitcore"
@@ -19,8 +20,8 @@ import (
 // errTasksBlocked ends a run that has already reported its blocked tasks.
 var errTasksBlocked = errors.New("the run ended with tasks that need you")
 
-// errInterrupted ends a run that a signal stopped.
-var errInterrupted = errors.New("interrupted; the work is kept, and `git sdj run` continues it")
+// errInterrupted ends a command that a signal stopped.
+var errInterrupted = errors.New("interrupted")
 
 // errHelpShown stops a command whose help was asked for.
 var errHelpShown = errors.New("help was shown")
@@ -34,6 +35,9 @@ func Main(args []string) int {
 	status := exitStatus(err)
 	if status != 0 && !errors.Is(err, errDenied) {
 		app.Warn("%v", err)
+	}
+	if app.sawNoTasks || status == 2 && app.ledger != nil {
+		app.nameOtherProjects()
 	}
 	return status
 }
@@ -95,10 +99,10 @@ func splitCommand(args []string) (name string, rest []string) {
 func findCommand(name string) (entry, error) {
 	var names []string
 	for _, e := range commands() {
-		if e.name == name {
+		if e.Name == name {
 			return e, nil
 		}
-		names = append(names, e.name)
+		names = append(names, e.Name)
 	}
 	return entry{}, gitcore.Invalid("unknown command %q; did you mean %s? `git sdj help` lists them all", name, textfile.Nearest(name, names))
 }
@@ -106,9 +110,9 @@ func findCommand(name string) (entry, error) {
 // newParser builds the model that parsing, help, the manual and completion share.
 func newParser(e entry, cmd command, options ...kong.Option) (*kong.Kong, error) {
 	parser, err := kong.New(cmd, append(options,
-		kong.Name("git sdj "+e.name), kong.Description(e.summary+"."), kong.WithHyphenPrefixedParameters(true))...)
+		kong.Name("git sdj "+e.Name), kong.Description(e.Summary+"."), kong.WithHyphenPrefixedParameters(true))...)
 	if err != nil {
-		return nil, fmt.Errorf("build the %s command: %w", e.name, err)
+		return nil, fmt.Errorf("build the %s command: %w", e.Name, err)
 	}
 	if detailed, ok := cmd.(kong.HelpProvider); ok {
 		parser.Model.Detail = detailed.Help()
@@ -126,14 +130,14 @@ func parse(app *App, e entry, cmd command, args []string) error {
 	case helped:
 		return errHelpShown
 	case err != nil && strings.HasPrefix(err.Error(), "unknown flag"):
-		return gitcore.Invalid("%v; see `git sdj help %s` (put -- before an argument that starts with '-')", err, e.name)
+		return gitcore.Invalid("%s; see `git sdj help %s` (put -- before an argument that starts with '-')", strings.TrimSuffix(err.Error(), "?"), e.Name)
 	case err != nil:
-		return gitcore.Invalid("%v; see `git sdj help %s`", err, e.name)
+		return gitcore.Invalid("%v; see `git sdj help %s`", err, e.Name)
 	}
 	return nil
 }
 
 // Warn tells the user something on standard error, masked and safe for a terminal.
 func (a *App) Warn(format string, args ...any) {
-	fmt.Fprintln(a.Stderr, "git sdj: "+view.Text(a.Masker().Mask(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(a.Stderr, "git sdj: "+view.Text(hint.Message(a.Project, a.Masker().Mask(fmt.Sprintf(format, args...)))))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"sdj/cmd/internal/view"
 	"sdj/events"
-	"sdj/worktree"
 )
 
 type showCmd struct {
@@ -18,11 +17,6 @@ func (*showCmd) Help() string {
 
 func (c *showCmd) Run(app *App) error {
 	return query(app, func(s *events.State) (view.Detail, error) {
-		detail, err := view.Describe(s, c.ID)
-		if err == nil {
-			detail.Branch = worktree.Branch(app.Project, detail.ID)
-			detail.Worktree = worktree.Dir(app.repo, app.Project, detail.ID)
-		}
-		return detail, err
+		return view.Describe(app.repo, app.Project, s, c.ID)
 	}, view.Show)
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 	"sdj/gitcore"
@@ -64,7 +66,7 @@ func (s *suggester) after(typed []string) {
 
 // scan finds the project, the flag that awaits its value and the number of arguments.
 func (s *suggester) scan(node *kong.Node, words []string) (pending *kong.Flag, position int) {
-	s.app.Project = "default"
+	s.app.Project = hint.DefaultProject
 	for i, word := range words {
 		if project, ok := strings.CutPrefix(word, "--project="); ok || i > 0 && words[i-1] == "--project" {
 			s.app.Project = project
@@ -112,8 +114,10 @@ func (s *suggester) values(command string, v *kong.Value) {
 		s.tasks(statesFor(command))
 	case v.Name == "command" && command == "help":
 		for _, e := range commands() {
-			s.offer(e.name, e.summary)
+			s.offer(e.Name, e.Summary)
 		}
+	case v.Name == "project":
+		offerAll(s, s.app.projects()...)
 	case v.Name == "state":
 		offerAll(s, events.Statuses()...)
 	case v.Name == "mode":
@@ -125,7 +129,7 @@ func (s *suggester) values(command string, v *kong.Value) {
 		for _, m := range members {
 			s.offer(m.Nickname, string(m.Type))
 		}
-	case slices.Contains([]string{"file", "source", "path", "html", "output"}, v.Name):
+	case slices.Contains([]string{"file", "source", "path", "html"}, v.Name):
 		fmt.Fprintln(s.out, ":files")
 	}
 }
@@ -165,7 +169,12 @@ func offerAll[T ~string](s *suggester, words ...T) {
 }
 
 func (s *suggester) offer(word, description string) {
-	if strings.HasPrefix(word, s.partial) {
+	if strings.HasPrefix(word, s.partial) && !strings.ContainsFunc(word, needsQuotes) {
 		fmt.Fprintf(s.out, "%s%s\t%.70s\n", s.kept, word, strings.Join(strings.Fields(view.Text(description)), " "))
 	}
+}
+
+// needsQuotes keeps a nickname from putting shell syntax on the user's command line.
+func needsQuotes(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@+", r)
 }

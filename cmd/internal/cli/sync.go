@@ -2,12 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"sdj/cmd/internal/view"
 	"sdj/events"
@@ -40,18 +36,18 @@ func (c *syncCmd) Run(app *App) error {
 		return err
 	}
 	// Git runs in a process group of its own, which a Ctrl-C does not reach.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
 	branches := "sdj/" + app.Project + "/*"
 	var result view.Sync
 	result.SyncReport, err = ledger.Sync(ctx, remote, "+"+gitcore.BranchRef(branches)+":"+remote.Tracking(branches))
 	if err != nil {
 		view.Replayed(app.Stderr, result.SyncReport) // a replay stands even if its push failed
-		return err
+		return unlessInterrupted(ctx, err)
 	}
 	if result.Tip == "" {
 		if result.OtherProjects, err = events.RemoteProjects(ctx, remote); err != nil {
-			return err
+			return unlessInterrupted(ctx, err)
 		}
 	}
 	return output(app, result, view.Synced)

@@ -39,5 +39,5 @@ func (c *undoCmd) Run(app *App) error {
 	if err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	return output(app, undone, view.Undone)
+	return output(app, undone, inProject(app, view.Undone))
 }

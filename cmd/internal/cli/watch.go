@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/live"
 	"sdj/cmd/internal/runner"
-	"sdj/cmd/internal/view"
 )
 
 type watchCmd struct{}
@@ -33,8 +33,8 @@ func (*watchCmd) Run(app *App) error {
 	if seen {
 		last.Text = "No runner is left. `git sdj status` shows where things stand."
 	}
-	if app.JSON {
-		return newEncoder(app.Stdout).Encode(last)
+	if last.Text = hint.Message(app.Project, last.Text); app.JSON {
+		return app.encoder(app.Stdout).Encode(last)
 	}
 	_, err = fmt.Fprintln(app.Stdout, last.Text)
 	return err
@@ -57,31 +57,4 @@ func watchRunners(ctx context.Context, app *App) (seen bool, err error) {
 		return show(batch)
 	})
 	return seen, err
-}
-
-func (a *App) printEvents(batch []live.Event) error {
-	if len(batch) > 0 && batch[0].Past {
-		batch = live.Current(batch)
-	}
-	for _, e := range batch {
-		if e.Progress == nil {
-			continue
-		}
-		if err := a.printEvent(e.Source, *e.Progress); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *App) printEvent(source live.Source, p runner.Progress) error {
-	if a.JSON {
-		return newEncoder(a.Stdout).Encode(struct {
-			runner.Progress
-			live.Source
-		}{p, source})
-	}
-	p.Task = live.Name(a.Project, source.Project, p.Task)
-	_, err := fmt.Fprint(a.Stdout, view.ProgressText(p))
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/runner"
 	"sdj/events"
 	"sdj/gitcore"
@@ -43,6 +44,15 @@ type Report struct {
 // Count is the number of findings with a status.
 func (r Report) Count(status Status) int {
 	return len(slices.DeleteFunc(slices.Concat(r.Checks, r.Rehearsal), func(f Finding) bool { return f.Status != status }))
+}
+
+// Prepare readies the findings for printing: secrets are masked, and commands name the project.
+func (r Report) Prepare(project string, mask func(string) string) {
+	for _, findings := range [][]Finding{r.Checks, r.Rehearsal} {
+		for i, f := range findings {
+			findings[i].Detail, findings[i].Next = hint.Message(project, mask(f.Detail)), hint.Message(project, mask(f.Next))
+		}
+	}
 }
 
 // Options name what is examined.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/runner"
 	"sdj/gitcore"
 )
@@ -94,7 +95,7 @@ func (f *follower) read(past bool) (batch []Event) {
 	f.ended = true
 	killed := runner.Progress{
 		Time: time.Now().UTC(), Phase: runner.PhaseError,
-		Text: "a runner was killed; its work is kept, and `git sdj run` continues it",
+		Text: hint.Message(f.Project, "a runner was killed; its work is kept, and `git sdj run` continues it"),
 	}
 	return append(batch, Event{Source: f.Source, Record: Record{Progress: &killed}}, Event{Source: f.Source, Record: Record{End: true}})
 }

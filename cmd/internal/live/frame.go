@@ -149,5 +149,5 @@ func history(p runner.Progress, name string, ended *task) []line {
 	if more == "" {
 		return []line{head}
 	}
-	return []line{head, {{plain, view.Indent(more, "    ")}}}
+	return []line{head, {{plain, view.Indent(more, "    | ")}}}
 }

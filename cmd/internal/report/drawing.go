@@ -40,7 +40,7 @@ func (p page) graph(r *Report) {
 		p.put(`No work is left, so there is no critical path.`)
 	}
 	if len(g.Tasks) < len(r.tasks) {
-		p.put(` These are %d of %d tasks; <code>git sdj graph</code> prints all.`, len(g.Tasks), len(r.tasks))
+		p.put(` These are %d of %d tasks; <code>%s</code> prints all.`, len(g.Tasks), len(r.tasks), r.command("graph"))
 	}
 	p.put(`</p><div class="scroll" tabindex="0"><svg role="img" aria-label="Dependency graph" width="%d" height="%d">`, size.x, size.y)
 	for _, e := range g.Edges {

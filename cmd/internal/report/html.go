@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"sdj/cmd/internal/change"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 )
@@ -19,11 +20,8 @@ const (
 	maxDiffs         = 300
 )
 
-// Patcher returns a task's change, with secrets masked.
-type Patcher func(events.Entry) (string, error)
-
 // HTML writes the report as one page that loads nothing and runs nothing.
-func HTML(w io.Writer, r *Report, patch Patcher) {
+func HTML(w io.Writer, r *Report, changes change.Reader) {
 	p := page{w}
 	p.put(`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -33,7 +31,7 @@ func HTML(w io.Writer, r *Report, patch Patcher) {
 	_, _ = io.WriteString(w, styleSheet) // w's owner reports write errors
 	p.put("</style></head><body><main>\n<h1>Report: %s</h1><p class=\"muted\">%s. %s.</p>\n", r.Project, r.period(), r.headline())
 	p.figures(r)
-	diffs := differ{page: p, patch: patch}
+	diffs := differ{page: p, report: r, changes: changes}
 	for _, s := range r.sections() {
 		p.section(s, &diffs)
 	}
@@ -85,23 +83,24 @@ func (p page) section(s section, diffs *differ) {
 // differ writes diffs until the page has had its share.
 type differ struct {
 	page
-	patch        Patcher
+	report       *Report
+	changes      change.Reader
 	count, bytes int
 }
 
 func (d *differ) write(task events.Entry) {
 	if d.count++; d.count > maxDiffs || d.bytes >= maxAllDiffsBytes {
-		d.put(`<p class="muted">For the diff: <code>git sdj diff %s</code></p>`, task.ID)
+		d.put(`<p class="muted">For the diff: <code>%s</code></p>`, d.report.command("diff "+task.ID))
 		return
 	}
-	patch, err := d.patch(task)
+	diff, err := d.changes.Diff(task)
 	if err != nil {
 		d.put(`<p class="muted">The diff cannot be shown: %s</p>`, err)
 	}
-	if patch == "" {
+	if diff.Patch == "" {
 		return
 	}
-	shown, inHunk := head(patch, maxDiffBytes), false
+	shown, inHunk := head(diff.Patch, maxDiffBytes), false
 	d.bytes += len(shown)
 	d.put(`<details><summary>Diff</summary><pre><code>`)
 	for line := range strings.Lines(shown) {
@@ -113,8 +112,8 @@ func (d *differ) write(task events.Entry) {
 		}
 	}
 	d.put(`</code></pre>`)
-	if len(shown) < len(patch) {
-		d.put(`<p class="muted">Cut short. For all of it: <code>git sdj diff %s</code></p>`, task.ID)
+	if len(shown) < len(diff.Patch) {
+		d.put(`<p class="muted">Cut short. For all of it: <code>%s</code></p>`, d.report.command("diff "+task.ID))
 	}
 	d.put(`</details>`)
 }

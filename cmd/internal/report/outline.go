@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 	"sdj/gitcore"
@@ -40,33 +41,33 @@ type item struct {
 func (r *Report) sections() []section {
 	summary := func(t Task) item { return item{t.Entry, r.facts(t), t.Summary, ""} }
 	all := []section{
-		{"Blocked", "blocked", true, len(r.Blocked), items(r.Blocked, func(t Task) item {
+		{"Blocked", "blocked", true, len(r.Blocked), r.items(r.Blocked, func(t Task) item {
 			return item{t.Entry, join(string(t.Block.Reason), r.facts(t)), t.Block.Detail, t.Next}
 		})},
-		{"Stuck", "todo", false, len(r.Stuck), items(r.Stuck[:min(len(r.Stuck), maxStuck)], stuck)},
-		{"Hand-offs", "doing", false, len(r.Handoffs), items(r.Handoffs, func(t Task) item {
+		{"Stuck", "todo", false, len(r.Stuck), r.items(r.Stuck[:min(len(r.Stuck), maxStuck)], stuck)},
+		{"Hand-offs", "doing", false, len(r.Handoffs), r.items(r.Handoffs, func(t Task) item {
 			return item{t.Entry, "", cmp.Or(t.Handoff, "It wants to change protected files."), t.Next}
 		})},
-		{"Completed without a change", "notice", false, len(r.Unchanged), items(r.Unchanged, func(t Task) item {
+		{"Completed without a change", "notice", false, len(r.Unchanged), r.items(r.Unchanged, func(t Task) item {
 			return item{t.Entry, join("nothing was merged: check the agent's reason", r.facts(t)), t.Summary, ""}
 		})},
-		{"Landed", "done", true, len(r.Landed), items(r.Landed, summary)},
-		{"Undone", "cancelled", false, len(r.Undone), items(r.Undone, undone)},
-		{"Also closed", "cancelled", false, len(r.Closed), items(r.Closed, func(t Task) item {
+		{"Landed", "done", true, len(r.Landed), r.items(r.Landed, summary)},
+		{"Undone", "cancelled", false, len(r.Undone), r.items(r.Undone, undone)},
+		{"Also closed", "cancelled", false, len(r.Closed), r.items(r.Closed, func(t Task) item {
 			return item{t.Entry, join(string(t.State), r.facts(t)), cmp.Or(t.Summary, t.Reason), ""}
 		})},
-		{"In progress", "doing", false, len(r.Doing), items(r.Doing, func(t Task) item {
+		{"In progress", "doing", false, len(r.Doing), r.items(r.Doing, func(t Task) item {
 			return item{t.Entry, join("held by "+t.Owner, r.facts(t)), "", ""}
 		})},
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.items) == 0 })
 }
 
-func items(tasks []Task, describe func(Task) item) []item {
+func (r *Report) items(tasks []Task, describe func(Task) item) []item {
 	list := make([]item, len(tasks))
 	for i, t := range tasks {
 		list[i] = describe(t)
-		list[i].body = excerpt(list[i].body, t.ID)
+		list[i].body = r.excerpt(list[i].body, t.ID)
 	}
 	return list
 }
@@ -104,10 +105,13 @@ func join(facts ...string) string {
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
 }
 
-func excerpt(text, id string) string {
+// command is one of ours, for the report's project.
+func (r *Report) command(words string) string { return hint.Command(r.Project, "git sdj "+words) }
+
+func (r *Report) excerpt(text, id string) string {
 	text = strings.TrimSpace(text)
 	if kept := head(text, 2000); len(kept) < len(text) {
-		return strings.TrimSpace(kept) + "\n… the rest: git sdj show " + id
+		return strings.TrimSpace(kept) + "\n… the rest: " + r.command("show "+id)
 	}
 	return text
 }
@@ -138,7 +142,7 @@ func moment(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006 15:04 
 
 func (r *Report) period() string {
 	if r.Since == nil {
-		return "No run yet; start one with git sdj run"
+		return "No run yet; start one with " + r.command("run")
 	}
 	return fmt.Sprintf("Since %s, %s", moment(*r.Since), view.Count(len(r.Runs), "run"))
 }

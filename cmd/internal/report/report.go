@@ -207,7 +207,7 @@ func (g *gatherer) describe(entry events.Entry) (t Task, unchanged bool) {
 	if entry.Block != nil {
 		block := *entry.Block
 		block.Detail = g.options.Mask(block.Detail)
-		t.Block, t.Next = &block, view.NextStep(entry)
+		t.Block, t.Next = &block, view.NextStep(g.Project, entry)
 	}
 	return t, unchanged
 }

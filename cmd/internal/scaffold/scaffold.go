@@ -16,9 +16,9 @@ import (
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
+	"sdj/protect/confine"
+	"sdj/worktree"
 )
-
-const includeFile = ".worktreeinclude"
 
 // Options is what Git knows about the checkout, and what the user asked for.
 type Options struct {
@@ -70,7 +70,7 @@ func Init(o Options) (Report, error) {
 		{config.DefaultsFile, renderDefaults(o.Branch, found)},
 	}
 	if o.IncludeEnv && len(r.EnvFiles) > 0 {
-		files = append(files, [2]string{includeFile, "/" + strings.Join(r.EnvFiles, "\n/") + "\n"})
+		files = append(files, [2]string{worktree.IncludeFile, "/" + strings.Join(r.EnvFiles, "\n/") + "\n"})
 	}
 	for _, file := range files {
 		switch name, err := file[0], create(filepath.Join(o.Root, file[0]), file[1]); {
@@ -87,16 +87,13 @@ func Init(o Options) (Report, error) {
 }
 
 func installedAgents() []string {
-	return slices.DeleteFunc(agent.Builtins(), func(name string) bool { return !onPath(name) })
-}
-
-func onPath(program string) bool {
-	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		info, err := os.Stat(filepath.Join(dir, program))
-		return err == nil && filepath.IsAbs(dir) && !info.IsDir() && info.Mode()&0o111 != 0
+	return slices.DeleteFunc(agent.Builtins(), func(name string) bool {
+		_, err := confine.LookPath(name)
+		return err != nil
 	})
 }
 
+// EnvFiles picks the .env files from a list of ignored files.
 func EnvFiles(ignored []string) []string {
 	files := []string{}
 	for _, file := range ignored {
@@ -113,9 +110,9 @@ func EnvFiles(ignored []string) []string {
 // advise judges the configuration as it now is, kept files included.
 func (r *Report) advise(root string) {
 	say := func(format string, args ...any) { r.Next = append(r.Next, fmt.Sprintf(format, args...)) }
-	if _, err := os.Lstat(filepath.Join(root, includeFile)); err != nil && len(r.EnvFiles) > 0 {
+	if _, err := os.Lstat(filepath.Join(root, worktree.IncludeFile)); err != nil && len(r.EnvFiles) > 0 {
 		say("ignored files do not reach a task's worktree. If the checks need %s, run `git sdj init --include-env` "+
-			"to list them in %s; agents can then read them", strings.Join(r.EnvFiles, ", "), includeFile)
+			"to list them in %s; agents can then read them", strings.Join(r.EnvFiles, ", "), worktree.IncludeFile)
 	}
 	cfg, err := config.Load(root)
 	if err != nil {

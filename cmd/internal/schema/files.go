@@ -7,10 +7,7 @@ import (
 	"sdj/cmd/internal/importer"
 )
 
-// Names lists the files that have a schema.
-func Names() []string { return []string{"agent-members", "exec-defaults", "guard", "rules", "tasks"} }
-
-// Of returns the schema for one of Names.
+// Of returns the schema of a configuration file, named without its extension, or of "tasks".
 func Of(name string) *Schema {
 	var s *Schema
 	switch name {

@@ -81,9 +81,9 @@ type tree struct {
 }
 
 // Tree writes each task once, below the need that has the longest chain before it.
-func Tree(w io.Writer, g Graph) {
+func Tree(w io.Writer, project string, g Graph) {
 	if len(g.Tasks) == 0 {
-		fmt.Fprintln(w, "No tasks; add one with `git sdj add TITLE`.")
+		advise(w, project, "No tasks; add one with `git sdj add TITLE`.")
 	}
 	t, depths := tree{w: w, children: map[string][]*events.Entry{}}, g.Depths()
 	for i, task := range g.Tasks {
@@ -189,7 +189,8 @@ func mermaidText(text string) string {
 			fmt.Fprintf(&safe, "#%d;", r)
 		}
 	}
-	return safe.String()
+	// Mermaid takes any line that holds "direction LR" for that statement, whatever the quotes.
+	return strings.ReplaceAll(safe.String(), "direction ", "direction#32;")
 }
 
 // DOT writes the graph for Graphviz.

@@ -5,15 +5,16 @@ import (
 	"io"
 	"strings"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/runner"
 	"sdj/worktree"
 )
 
 // Handoff writes a task's protected changes, or what became of them.
-func Handoff(w io.Writer, h runner.Handoff) {
+func Handoff(w io.Writer, project string, h runner.Handoff) {
 	switch {
 	case h.NotAlone != "":
-		fmt.Fprintf(w, "Allowed, but it does not pass by itself, so it can only land with the rest:\n%s\n", Indent(h.NotAlone, "    "))
+		fmt.Fprintf(w, "Allowed, but it does not pass by itself, so it can only land with the rest:\n%s\n", Indent(h.NotAlone, "    | "))
 	case h.MergeCommit != "":
 		fmt.Fprintf(w, "Landed %s as %s.\n", Line(worktree.List(h.Files)), h.MergeCommit.Short())
 	case h.Applied:
@@ -21,25 +22,26 @@ func Handoff(w io.Writer, h runner.Handoff) {
 	case len(h.Files)+len(h.Ignored) == 0:
 		fmt.Fprintf(w, "%s changes no protected file.\n", h.Task)
 	default:
-		wanted(w, h)
+		wanted(w, project, h)
 		return
 	}
-	fmt.Fprintf(w, "Finish the task with `git sdj land %s`, or give it back to an agent with `git sdj resume %[1]s`.\n", h.Task)
+	advise(w, project, "Finish the task with `git sdj land %s`, or give it back to an agent with `git sdj resume %[1]s`.", h.Task)
 }
 
-func wanted(w io.Writer, h runner.Handoff) {
+func wanted(w io.Writer, project string, h runner.Handoff) {
 	if h.Note != "" {
-		fmt.Fprintf(w, "The agent says:\n%s\n\n", Indent(h.Note, "    "))
+		fmt.Fprintf(w, "The agent says:\n%s\n\n", Indent(h.Note, "    | "))
 	}
 	Patch(w, h.Patch)
 	for _, name := range h.Ignored {
 		fmt.Fprintf(w, "Changed too, but ignored by Git, so it never lands: %s\n", Line(h.Dir+"/"+name))
 	}
-	fmt.Fprintf(w, "\nTo allow this: git sdj handoff %s --apply\nTo refuse it:  git sdj resume %[1]s --note \"Put the protected files back\"\n", h.Task)
+	fmt.Fprintln(w, "\nTo allow this:", hint.Command(project, "git sdj handoff "+h.Task+" --apply"))
+	fmt.Fprintln(w, "To refuse it: ", hint.Command(project, "git sdj resume "+h.Task+` --note "Put the protected files back"`))
 }
 
 // Undone writes what an undo did.
-func Undone(w io.Writer, u runner.Undone) {
+func Undone(w io.Writer, project string, u runner.Undone) {
 	if u.MergeCommit == "" {
 		fmt.Fprintln(w, "The target no longer held the change.")
 	} else {
@@ -49,5 +51,5 @@ func Undone(w io.Writer, u runner.Undone) {
 	if len(u.Released) > 0 {
 		fmt.Fprintf(w, "Released, with their work kept: %s\n", strings.Join(u.Released, ", "))
 	}
-	fmt.Fprintln(w, "The next run does them again; `git sdj edit` or `git sdj cancel` first if that is not what you want.")
+	advise(w, project, "The next run does them again; `git sdj edit` or `git sdj cancel` first if that is not what you want.")
 }

@@ -8,6 +8,7 @@ import (
 
 	"sdj/events"
 	"sdj/gitcore"
+	"sdj/worktree"
 )
 
 // Detail is everything about one task.
@@ -29,11 +30,12 @@ type Detail struct {
 	Cost         events.Bill        `json:"cost"`
 	Events       []events.Event     `json:"events"`
 
+	project    string
 	needStates []string
 }
 
-// Describe gathers what the ledger has on a task. The caller adds Branch and Worktree.
-func Describe(s *events.State, id string) (d Detail, err error) {
+// Describe gathers what the ledger has on a task, and where its work is kept.
+func Describe(repo *gitcore.Repo, project string, s *events.State, id string) (d Detail, err error) {
 	if d.Entry, err = s.Entry(id); err != nil {
 		return d, err
 	}
@@ -43,7 +45,8 @@ func Describe(s *events.State, id string) (d Detail, err error) {
 	}
 	d.Body, d.Mode, d.Proficiency, d.Review, d.Approve = task.Body, task.Mode, task.Proficiency, task.Review, task.Approve
 	d.Paths, d.Capabilities = append([]string{}, task.Paths...), append([]string{}, task.Capabilities...)
-	d.Target, d.Merge = d.Claim.Target, d.MergeCommit
+	d.project, d.Target, d.Merge = project, d.Claim.Target, d.MergeCommit
+	d.Branch, d.Worktree = worktree.Branch(project, d.ID), worktree.Dir(repo, project, d.ID)
 	for _, id := range d.Needs {
 		need, err := s.Entry(id)
 		if err != nil {
@@ -67,10 +70,10 @@ func Show(w io.Writer, d Detail) {
 	fmt.Fprintf(w, "%s: %s\n\n", d.ID, Line(d.Title))
 	showFields(w, d)
 	if d.Block != nil && d.Block.Detail != "" {
-		fmt.Fprintf(w, "\nBlocked (%s)\n%s\n", d.Block.Reason, Indent(d.Block.Detail, "  "))
+		fmt.Fprintf(w, "\nBlocked (%s)\n%s\n", d.Block.Reason, Indent(d.Block.Detail, "  | "))
 	}
 	if d.Block != nil {
-		fmt.Fprintf(w, "  next: %s\n", NextStep(d.Entry))
+		fmt.Fprintf(w, "  next: %s\n", NextStep(d.project, d.Entry))
 	}
 	if d.Body != "" {
 		fmt.Fprintf(w, "\n%s\n", Indent(d.Body, "  "))

@@ -3,8 +3,10 @@ package view
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"sdj/cmd/internal/hint"
 	"sdj/cmd/internal/runner"
 	"sdj/events"
 )
@@ -18,7 +20,9 @@ type Overview struct {
 	events.Summary
 	NeedsYou []Call         `json:"needs_you"`
 	Stuck    []events.Stuck `json:"stuck"`
-	Doing    []events.Entry `json:"-"`
+
+	doing     []events.Entry
+	startable bool // a run would start something, and none is at work
 }
 
 // Call is a task that waits for a person, and the command that moves it on.
@@ -34,26 +38,30 @@ type Call struct {
 func Survey(project string, s *events.State, abandoned func(events.Entry) bool) Overview {
 	o := Overview{Project: project, Summary: s.Summary(), NeedsYou: []Call{}, Stuck: s.Stuck()}
 	call := func(e events.Entry, reason, detail, next string) {
-		o.NeedsYou = append(o.NeedsYou, Call{e.ID, e.Title, reason, detail, InProject(next, project)})
+		o.NeedsYou = append(o.NeedsYou, Call{e.ID, e.Title, reason, detail, next})
 	}
 	for _, e := range s.Entries(events.Blocked) {
-		call(e, string(e.Block.Reason), e.Block.Detail, NextStep(e))
+		call(e, string(e.Block.Reason), e.Block.Detail, NextStep(project, e))
 	}
 	for _, e := range s.Entries(events.Doing) {
 		if abandoned(e) {
-			call(e, "interrupted", "its runner is gone; the work is kept", "git sdj run")
+			call(e, "interrupted", "its runner is gone; the work is kept", hint.Command(project, "git sdj run"))
 		} else {
-			o.Doing = append(o.Doing, e)
+			o.doing = append(o.doing, e)
 		}
 	}
-	for _, e := range s.ReadyForHumans() {
-		call(e, "human", "it is ready, and never starts by itself", "git sdj claim "+e.ID)
+	forHumans := s.ReadyForHumans()
+	o.startable = o.Ready > len(forHumans) && !slices.ContainsFunc(o.doing, func(e events.Entry) bool { return e.Claim.Run != "" })
+	for _, e := range forHumans {
+		call(e, "human", "it is ready, and never starts by itself", hint.Command(project, "git sdj claim "+e.ID))
 	}
 	return o
 }
 
 // NextStep says what moves a blocked task on.
-func NextStep(e events.Entry) string {
+func NextStep(project string, e events.Entry) string { return hint.Command(project, nextStep(e)) }
+
+func nextStep(e events.Entry) string {
 	switch {
 	case e.Block.ResumeAt != nil:
 		return "git sdj run   # resumes it by itself from " + stamp(*e.Block.ResumeAt)
@@ -65,18 +73,10 @@ func NextStep(e events.Entry) string {
 	return runner.NextStep(e.ID, *e.Block)
 }
 
-// InProject makes a suggested command work for a project other than the default.
-func InProject(command, project string) string {
-	if project == "default" {
-		return command
-	}
-	return strings.ReplaceAll(command, "git sdj ", "git sdj --project "+project+" ")
-}
-
 // Status writes the counts, then what needs a person, what is stuck and what is under way.
 func Status(w io.Writer, o Overview) {
 	if o.Total == 0 {
-		fmt.Fprintf(w, "%s: no tasks; add one with `git sdj add TITLE`\n", o.Project)
+		advise(w, o.Project, "%s: no tasks; add one with `git sdj add TITLE`", o.Project)
 		return
 	}
 	var counts []string
@@ -87,30 +87,33 @@ func Status(w io.Writer, o Overview) {
 	if o.Counts[events.Done]+o.Counts[events.Cancelled] < o.Total {
 		fmt.Fprintf(w, "%d ready; about %s left on the critical path\n", o.Ready, o.CriticalPath)
 	}
-	statusSection(w, "Needs you", o.NeedsYou, func(calls []Call) {
+	if o.startable {
+		advise(w, o.Project, "`git sdj run` starts what is ready")
+	}
+	statusSection(w, o.Project, "Needs you", o.NeedsYou, func(calls []Call) {
 		for _, c := range calls {
 			cause, _, _ := strings.Cut(c.Detail, "\n")
 			fmt.Fprintf(w, "  %s  %s\n    %s: %s\n    next: %s\n", c.ID, Clip(c.Title, 100), c.Reason, Clip(cause, 200), c.Next)
 		}
 	})
-	statusSection(w, "Stuck", o.Stuck, func(stuck []events.Stuck) {
+	statusSection(w, o.Project, "Stuck", o.Stuck, func(stuck []events.Stuck) {
 		for _, s := range stuck {
 			fmt.Fprintf(w, "  %s  behind %s (%s)\n", s.ID, s.Behind, s.Because)
 			if s.Because == events.Cancelled && s.Via == s.Behind {
-				fmt.Fprintf(w, "    next: %s   # the needs to keep, or '' for none\n", InProject("git sdj edit "+s.ID+" --needs A,B", o.Project))
+				fmt.Fprintf(w, "    next: %s   # the needs to keep, or '' for none\n", hint.Command(o.Project, "git sdj edit "+s.ID+" --needs A,B"))
 			}
 		}
 	})
-	statusSection(w, "Under way", o.Doing, func(doing []events.Entry) { Tasks(w, doing) })
+	statusSection(w, o.Project, "Under way", o.doing, func(doing []events.Entry) { Tasks(w, doing) })
 }
 
-func statusSection[T any](w io.Writer, title string, items []T, write func([]T)) {
+func statusSection[T any](w io.Writer, project, title string, items []T, write func([]T)) {
 	if len(items) == 0 {
 		return
 	}
 	fmt.Fprintf(w, "\n%s\n", title)
 	write(items[:min(len(items), statusShown)])
 	if more := len(items) - statusShown; more > 0 {
-		fmt.Fprintf(w, "  and %d more; see `git sdj status --json` or `git sdj list`\n", more)
+		advise(w, project, "  and %d more; see `git sdj status --json` or `git sdj list`", more)
 	}
 }

@@ -4,23 +4,39 @@ package view
 
 import (
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"sdj/cmd/internal/hint"
 )
 
 // Text makes anyone's text safe for a terminal. What could move the cursor,
 // recolour or reorder the screen is spelled out; newlines and tabs stay.
 func Text(text string) string {
+	return spellOut(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+// SafeJSON escapes the unsafe characters that JSON allows in a string, such as
+// the one-character CSI. Each write must be a whole value.
+type SafeJSON struct{ io.Writer }
+
+func (s SafeJSON) Write(value []byte) (int, error) {
+	_, err := io.WriteString(s.Writer, spellOut(string(value), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+	return len(value), err
+}
+
+func spellOut(text string, spell func(rune) string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, isUnsafe) {
 		return text
 	}
 	var safe strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+	for _, r := range text {
 		if isUnsafe(r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			safe.WriteString(spell(r))
 		} else {
 			safe.WriteRune(r)
 		}
@@ -57,3 +73,8 @@ func Count(n int, noun string) string {
 }
 
 func stamp(t time.Time) string { return t.Local().Format(time.RFC3339) }
+
+// advise writes a line of our own that quotes commands.
+func advise(w io.Writer, project, format string, args ...any) {
+	fmt.Fprintln(w, hint.Message(project, fmt.Sprintf(format, args...)))
+}

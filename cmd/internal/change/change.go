@@ -1,0 +1,78 @@
+// Package change finds a task's work in Git, whether it is kept or has landed.
+package change
+
+import (
+	"cmp"
+	"strings"
+
+	"sdj/cmd/internal/runner"
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// Diff is a task's change.
+type Diff struct {
+	Task  string   `json:"task"`
+	Files []string `json:"files"`
+	Patch string   `json:"patch"`
+	// Found is false for a task with neither a branch nor a merge.
+	Found bool `json:"-"`
+}
+
+// Reader reads the changes of one project's tasks.
+type Reader struct {
+	Repo    *gitcore.Repo
+	Project string
+	Target  string // for a branch that was made before any claim
+	Mask    func(string) string
+}
+
+// Diff is what a task's merge brought to the target, or else what its worktree holds.
+func (r Reader) Diff(task events.Entry) (Diff, error) {
+	from, to, err := r.trees(task)
+	if err != nil {
+		return Diff{}, err
+	}
+	changes, err := r.Repo.DiffTrees(from, to)
+	var patch strings.Builder
+	if err == nil && len(changes) > 0 {
+		err = r.Repo.Patch(&patch, from, to)
+	}
+	return Diff{Task: task.ID, Files: gitcore.Paths(changes), Patch: r.Mask(patch.String()), Found: to != ""}, err
+}
+
+func (r Reader) trees(task events.Entry) (from, to gitcore.OID, err error) {
+	if task.MergeCommit != "" {
+		return runner.LandedChange(r.Repo, task.MergeCommit)
+	}
+	manager := runner.WorktreesOf(r.Repo, r.Project, task.Claim)
+	if kept, err := manager.Kept(task.ID); err != nil || !kept {
+		return "", "", err
+	}
+	tip, err := manager.Target(cmp.Or(task.Claim.Target, r.Target)).Tip()
+	if err != nil {
+		return "", "", err
+	}
+	return manager.Inspect(task.ID, tip)
+}
+
+// RequireMerged refuses while the task's branch has commits that its target lacks (GIT-002).
+func RequireMerged(repo *gitcore.Repo, project string, task events.Entry) error {
+	branch := worktree.Branch(project, task.ID)
+	work, err := repo.Resolve(gitcore.BranchRef(branch))
+	if err != nil || work == "" {
+		return err
+	}
+	target, err := repo.Resolve(gitcore.BranchRef(task.Claim.Target))
+	if err != nil {
+		return err
+	}
+	if target != "" {
+		if merged, err := repo.IsAncestor(work, target); err != nil || merged {
+			return err
+		}
+	}
+	return gitcore.Refuse("GIT-002", "cannot complete %s: branch %s has commits that %s lacks; "+
+		"land them with `git sdj land %[1]s`, or delete the branch if they are not wanted", task.ID, branch, task.Claim.Target)
+}
