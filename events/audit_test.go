@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sdj/gitcore"
 	"sdj/testrepo"
 )
 
@@ -92,5 +93,39 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	_, repairErr := l.Repair("sam", "because")
 	for _, err := range []error{repairErr, l.View(func(*State) error { return nil })} {
 		equal(t, err != nil && strings.Contains(err.Error(), "upgrade git sdj"), true)
+	}
+}
+
+// STA-001: a ledger that Git can no longer read is an error, and never an empty ledger.
+func TestLostLedgerIsNotEmpty(t *testing.T) {
+	const object = `lose() { id=$(git rev-parse "$1"); rm -f ".git/objects/${id%${id#??}}/${id#??}"; }; `
+	ref := Ref("p")
+	for name, damage := range map[string]string{
+		"lost commit":             "lose " + ref,
+		"lost commit, packed ref": "git pack-refs --all; lose " + ref,
+		"lost tree":               "lose " + ref + "^{tree}; rm -r .git/sdj/cache",
+		"lost definition":         "lose " + ref + ":" + taskPath("a") + "; rm -r .git/sdj/cache",
+		"emptied ref":             ": > .git/" + ref,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo := testrepo.New(t)
+			add(t, open(t, repo.Open(), "p", Options{}), task("a"))
+			if name == "emptied ref" && gitcore.Exists(repo.Open().CommonDir+"/reftable") {
+				t.Skip("a reftable has no file for each ref")
+			}
+			repo.Shell(object + damage)
+			l := open(t, repo.Open(), "p", Options{})
+			_, checkErr := l.Check()
+			for _, err := range []error{
+				checkErr,
+				l.View(func(*State) error { return nil }),
+				l.Update("sam", func(tx *Tx) error { _, err := tx.Add(task("b")); return err }),
+			} {
+				if err == nil || !strings.Contains(err.Error(), "STA-001") || !strings.Contains(err.Error(), "git fsck") {
+					t.Errorf("got %v, want an error that names the rule and the next step", err)
+				}
+			}
+		})
 	}
 }

@@ -265,6 +265,9 @@ func isRoutine(change gitcore.Change) bool {
 func (l *Ledger) rebuild(head gitcore.Commit) (Report, error) {
 	l.state = nil
 	folded, audit, err := l.store.audit(head)
+	if errors.Is(err, gitcore.ErrMissing) {
+		err = l.store.lost(err)
+	}
 	if err != nil {
 		return Report{}, err
 	}

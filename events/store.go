@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"sdj/gitcore"
 )
@@ -19,15 +22,38 @@ type store struct {
 	gc   gitcore.GCWatch // since the current write began
 }
 
+// head is zero before the first write. Git answers "missing" for that, for a
+// lost commit and for a broken ref alike.
 func (s *store) head() (gitcore.Commit, error) {
 	head, err := s.repo.ReadCommit(s.ref)
-	if err == nil && head.ID == "" { // a ref whose commit is lost must not pass for an empty ledger
-		_, err = s.repo.Refs(s.ref)
+	if err == nil && head.ID == "" {
+		var exists bool
+		if exists, err = s.refExists(); exists {
+			// The first write may have come in between.
+			if head, err = s.repo.ReadCommit(s.ref); err == nil && head.ID == "" {
+				return head, s.lost(errors.New("its ref leads to no commit"))
+			}
+		}
 	}
 	if err != nil {
 		return head, fmt.Errorf("read the ledger: %w", err)
 	}
 	return head, nil
+}
+
+func (s *store) refExists() (bool, error) {
+	// Git lists no ref whose file a power cut has emptied.
+	if info, err := os.Lstat(filepath.Join(s.repo.CommonDir, s.ref)); err == nil && !info.IsDir() {
+		return true, nil
+	}
+	refs, err := s.repo.Refs(s.ref)
+	return slices.ContainsFunc(refs, func(ref gitcore.Ref) bool { return ref.Name == s.ref }), err
+}
+
+// lost explains damage below the ledger, which no repair of ours can mend.
+func (s *store) lost(cause error) error {
+	return fmt.Errorf("STA-001: the repository has lost part of the ledger %s: %w; `git fsck` shows what is left. "+
+		"Restore it from a backup or, if a remote has it, delete the ref and run `git sdj sync`", s.ref, cause)
 }
 
 // entries lists the files below a directory, by their full paths.
@@ -96,7 +122,7 @@ func (s *store) contents(entries []gitcore.Change) (files, error) {
 	}
 	err := s.repo.ReadMany(names, func(i int, object gitcore.Object) error {
 		if object.ID == "" {
-			return fmt.Errorf("read %s from the ledger: %w; the repository has lost objects, so run `git fsck`", paths[i], gitcore.ErrMissing)
+			return fmt.Errorf("%s: %w", paths[i], gitcore.ErrMissing)
 		}
 		if object.Size <= maxFileBytes {
 			contents[paths[i]] = bytes.Clone(object.Data)
