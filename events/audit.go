@@ -109,11 +109,11 @@ func (a *audit) survey(head gitcore.Commit) error {
 }
 
 func (a *audit) checkFormat() error {
-	contents, err := a.store.contents([]gitcore.Change{{Path: formatPath, New: a.current[formatPath]}})
+	content, err := a.store.content(formatPath, a.current[formatPath])
 	if err != nil {
 		return err
 	}
-	version, _ := strconv.Atoi(strings.TrimSpace(string(contents[formatPath])))
+	version, _ := strconv.Atoi(strings.TrimSpace(string(content)))
 	if version > formatVersion {
 		return gitcore.Invalid("the ledger %s has format %d, and this git sdj reads format %d; upgrade git sdj", a.store.ref, version, formatVersion)
 	}
@@ -192,11 +192,11 @@ func (a *audit) readRepairs(paths []string) (discarded map[string][]gitcore.OID,
 
 func (a *audit) latestDefinition(file, id string) (gitcore.Entry, error) {
 	for _, version := range slices.Backward(a.versions(file)) {
-		contents, err := a.store.contents([]gitcore.Change{{Path: file, New: version}})
+		content, err := a.store.content(file, version)
 		if err != nil {
 			return version, err
 		}
-		if _, err := parseDefinition(id, contents[file]); err == nil {
+		if _, err := parseDefinition(id, content); err == nil {
 			return version, nil
 		}
 	}

@@ -111,7 +111,8 @@ func (x *exchange) publish(tx *Tx) error {
 		}
 		return errOvertaken
 	}
-	x.committed(tx, head)
+	tx.head = head
+	x.grew(tx.State, tx.unsaved)
 	return nil
 }
 

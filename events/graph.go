@@ -114,37 +114,37 @@ func (t *table) duration(n int32) int64 {
 	return int64(t.nodes[n].estimate)
 }
 
-func (t *table) plan() *schedule {
+func (t *table) newSchedule() *schedule {
 	order, _ := t.walk(t.all(), func(n int32) bool { return t.nodes[n].status().Finished() })
-	plan := &schedule{critical: make([]bool, len(t.nodes))}
+	timing := &schedule{critical: make([]bool, len(t.nodes))}
 	finish := make([]int64, len(t.nodes)) // the earliest that each task can end
 	for _, n := range order {
 		for _, need := range t.needs(n) {
 			finish[n] = max(finish[n], finish[need])
 		}
 		finish[n] += t.duration(n)
-		plan.length = max(plan.length, finish[n])
+		timing.length = max(timing.length, finish[n])
 	}
 	// A task has no slack if it ends last, or if one without slack starts as it ends.
 	for _, n := range slices.Backward(order) {
-		if !plan.critical[n] && finish[n] != plan.length {
+		if !timing.critical[n] && finish[n] != timing.length {
 			continue
 		}
-		plan.critical[n] = true
+		timing.critical[n] = true
 		for _, need := range t.needs(n) {
 			if finish[need] == finish[n]-t.duration(n) && !t.nodes[need].status().Finished() {
-				plan.critical[need] = true
+				timing.critical[need] = true
 			}
 		}
 	}
-	return plan
+	return timing
 }
 
 // sortForStart puts critical tasks first, then goes by priority, then by age.
-func (t *table) sortForStart(nodes []int32, plan *schedule) {
+func (t *table) sortForStart(nodes []int32, timing *schedule) {
 	slices.SortFunc(nodes, func(a, b int32) int {
-		if plan.critical[a] != plan.critical[b] {
-			if plan.critical[a] {
+		if timing.critical[a] != timing.critical[b] {
+			if timing.critical[a] {
 				return -1
 			}
 			return 1

@@ -102,3 +102,5 @@ func decode[T any](content []byte) (record T, err error) {
 	err = json.Unmarshal(content, &record)
 	return record, err
 }
+
+func formatContent() []byte { return fmt.Appendf(nil, "%d\n", formatVersion) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -149,132 +148,14 @@ func (l *Ledger) commit(tx *Tx) error {
 	if err := l.store.move(tx.head.ID, head.ID); err != nil {
 		return err
 	}
-	l.committed(tx, head)
+	tx.head = head
+	l.grew(tx.State, tx.unsaved)
 	return nil
 }
 
-func (l *Ledger) committed(tx *Tx, head gitcore.Commit) {
-	tx.head = head
-	if l.cache.advance(&tx.table, head.ID, tx.unsaved) {
+// grew does the upkeep that follows a move of the ref to state's head.
+func (l *Ledger) grew(state *State, added files) {
+	if l.cache.advance(&state.table, state.head.ID, added) {
 		l.store.repo.PackLoose()
 	}
-}
-
-// refresh brings the state up to the ref.
-func (l *Ledger) refresh() error {
-	if l.state == nil {
-		l.store.repo.WarmReads()
-		// The cache is read before the ref and written after it, so it is never ahead.
-		l.state = &State{store: l.store}
-		l.state.table, l.state.head.ID = l.cache.load()
-	}
-	head, err := l.store.head()
-	if err != nil {
-		return err
-	}
-	if head.ID == l.state.head.ID {
-		l.state.head = head
-		return nil
-	}
-	if l.catchUp(head) {
-		return nil
-	}
-	report, err := l.rebuild(head)
-	if err == nil && len(report.Problems) > 0 {
-		err = &DamageError{l.store.ref, report.Problems}
-	}
-	return err
-}
-
-// catchUp folds in what other writers have added. It gives up at anything
-// unusual, an error included, and leaves that to rebuild, which can explain it.
-func (l *Ledger) catchUp(head gitcore.Commit) bool {
-	contents, ok := l.state.advance(head)
-	if ok {
-		l.cache.advance(&l.state.table, head.ID, contents)
-	}
-	return ok
-}
-
-// advance folds in the files up to head and returns them. If it fails, the state is spoilt.
-func (s *State) advance(head gitcore.Commit) (files, bool) {
-	changes, ok := s.store.additions(s.head.ID, head)
-	if !ok {
-		return nil, false
-	}
-	contents, err := s.store.contents(changes)
-	if err != nil || len(s.fold(contents)) > 0 {
-		return nil, false
-	}
-	s.head, s.schedule = head, nil
-	return contents, true
-}
-
-// additions is the difference between two tips, provided that the commits
-// between them did only what a transaction can do.
-func (s *store) additions(since gitcore.OID, head gitcore.Commit) ([]gitcore.Change, bool) {
-	if since == "" || head.ID == "" {
-		return nil, false
-	}
-	base, err := s.repo.ReadCommit(string(since))
-	if err != nil || base.ID == "" {
-		return nil, false
-	}
-	if !slices.Equal(head.Parents, []gitcore.OID{since}) && !s.onlyAdded(base, head) {
-		return nil, false
-	}
-	return s.routineDiff(base, head)
-}
-
-func (s *store) routineDiff(from, to gitcore.Commit) ([]gitcore.Change, bool) {
-	changes, err := s.repo.DiffTrees(from.Tree, to.Tree)
-	return changes, err == nil && !slices.ContainsFunc(changes, func(c gitcore.Change) bool { return !isRoutine(c) })
-}
-
-// onlyAdded reports whether head continues base, by commits that rewrote nothing.
-func (s *store) onlyAdded(base, head gitcore.Commit) bool {
-	if chain, ok := s.shortChain(base.ID, head); ok {
-		for _, commit := range slices.Backward(chain) {
-			if _, ok := s.routineDiff(base, commit); !ok {
-				return false
-			}
-			base = commit
-		}
-		return true
-	}
-	rewrites, err := s.repo.Rewrites(base.ID, head.ID)
-	if err != nil || slices.ContainsFunc(rewrites, func(r gitcore.Rewrite) bool { return !isRoutine(r.Change) }) {
-		return false
-	}
-	continues, err := s.repo.IsAncestor(base.ID, head.ID)
-	return err == nil && continues
-}
-
-func isRoutine(change gitcore.Change) bool {
-	switch locate(change.Path).kind {
-	case definitionFile:
-		return change.New.ID != ""
-	case eventFile, planFile, resultFile:
-		return change.Old.ID == ""
-	default:
-		return false
-	}
-}
-
-// rebuild audits the ledger and, if it is sound, makes that the state.
-func (l *Ledger) rebuild(head gitcore.Commit) (Report, error) {
-	l.state = nil
-	folded, audit, err := l.store.audit(head)
-	if errors.Is(err, gitcore.ErrMissing) {
-		err = l.store.lost(err)
-	}
-	if err != nil {
-		return Report{}, err
-	}
-	l.cache.forget()
-	if len(audit.problems) == 0 {
-		l.state = &State{table: folded, store: l.store, head: head}
-		l.cache.advance(&l.state.table, head.ID, nil)
-	}
-	return Report{len(folded.nodes), len(folded.trail), audit.sortedProblems(), append([]Repair{}, audit.repairs...)}, nil
 }

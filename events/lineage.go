@@ -1,6 +1,10 @@
 package events
 
-import "sdj/gitcore"
+import (
+	"slices"
+
+	"sdj/gitcore"
+)
 
 // shortChain lists the commits from head back to just after since, if they are
 // few. It starts no process, which is what keeps a busy fleet's fetches cheap.
@@ -54,4 +58,55 @@ func (s *store) forkPoint(ours, theirs gitcore.Commit) (gitcore.Commit, error) {
 		}
 	}
 	return s.repo.ReadCommit(string(id))
+}
+
+// additions is the difference between two tips, provided that the commits
+// between them did only what a transaction can do.
+func (s *store) additions(since gitcore.OID, head gitcore.Commit) ([]gitcore.Change, bool) {
+	if since == "" || head.ID == "" {
+		return nil, false
+	}
+	base, err := s.repo.ReadCommit(string(since))
+	if err != nil || base.ID == "" {
+		return nil, false
+	}
+	if !slices.Equal(head.Parents, []gitcore.OID{since}) && !s.onlyAdded(base, head) {
+		return nil, false
+	}
+	return s.routineDiff(base, head)
+}
+
+func (s *store) routineDiff(from, to gitcore.Commit) ([]gitcore.Change, bool) {
+	changes, err := s.repo.DiffTrees(from.Tree, to.Tree)
+	return changes, err == nil && !slices.ContainsFunc(changes, func(c gitcore.Change) bool { return !isRoutine(c) })
+}
+
+// onlyAdded reports whether head continues base, by commits that rewrote nothing.
+func (s *store) onlyAdded(base, head gitcore.Commit) bool {
+	if chain, ok := s.shortChain(base.ID, head); ok {
+		for _, commit := range slices.Backward(chain) {
+			if _, ok := s.routineDiff(base, commit); !ok {
+				return false
+			}
+			base = commit
+		}
+		return true
+	}
+	rewrites, err := s.repo.Rewrites(base.ID, head.ID)
+	if err != nil || slices.ContainsFunc(rewrites, func(r gitcore.Rewrite) bool { return !isRoutine(r.Change) }) {
+		return false
+	}
+	continues, err := s.repo.IsAncestor(base.ID, head.ID)
+	return err == nil && continues
+}
+
+func isRoutine(change gitcore.Change) bool {
+	switch locate(change.Path).kind {
+	case definitionFile:
+		return change.New.ID != ""
+	case eventFile, planFile, resultFile:
+		return change.Old.ID == ""
+	default:
+		return false
+	}
 }

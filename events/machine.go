@@ -168,10 +168,7 @@ func (t *table) describe(nodes []int32, limit int) string {
 	return strings.Join(parts, ", ")
 }
 
-func (t *table) lookup(id string) (int32, error) {
-	n, ok := t.find(id)
-	if !ok {
-		return 0, gitcore.Invalid("unknown task %.80q; `git sdj list` shows the ids", id)
-	}
-	return n, nil
+func changesState(e Event) bool {
+	step, _ := transitionFor(e)
+	return step.to != ""
 }

@@ -104,9 +104,7 @@ func (x *exchange) adopt(state *State, added files) {
 		x.cache.forget()
 	}
 	x.state, state.unsaved, x.report.Received = state, nil, true
-	if x.cache.advance(&state.table, state.head.ID, added) {
-		x.store.repo.PackLoose()
-	}
+	x.grew(state, added)
 }
 
 // audited checks the remote's ledger as fsck would, and folds it.

@@ -98,20 +98,32 @@ func (s *State) Results(id string) ([]Result, error) {
 	return readRecords[Result](s, paths)
 }
 
-// Plan returns the plan at a path that Tx.AttachPlan gave.
-func (s *State) Plan(file string) (string, error) {
-	contents, err := s.read([]string{file})
-	return string(contents[file]), err
+// AllResults is Results for every task, by id, in one pass over the ledger.
+// It does not show what a transaction in progress has written.
+func (s *State) AllResults() (map[string][]Result, error) {
+	byTask := map[string][]Result{}
+	if !slices.ContainsFunc(s.nodes, func(n node) bool { return n.results > 0 }) {
+		return byTask, nil
+	}
+	saved, err := s.store.entries(s.head.Tree, "results")
+	if err != nil {
+		return nil, err
+	}
+	results, err := readRecords[Result](s, slices.Sorted(maps.Keys(saved)))
+	for _, r := range results {
+		byTask[r.Task] = append(byTask[r.Task], r)
+	}
+	return byTask, err
 }
 
 func (s *State) read(paths []string) (files, error) {
-	saved := slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return s.unsaved[file] != nil })
+	saved := slices.DeleteFunc(slices.Clone(paths), func(file string) bool { _, unsaved := s.unsaved[file]; return unsaved })
 	contents, err := s.store.read(s.head.Tree, saved)
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range paths {
-		if content := s.unsaved[file]; content != nil {
+		if content, unsaved := s.unsaved[file]; unsaved {
 			contents[file] = content
 		}
 	}

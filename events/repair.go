@@ -2,7 +2,6 @@ package events
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -99,7 +98,9 @@ func (l *Ledger) publishRepair(head gitcore.Commit, record Repair) (_ gitcore.Co
 	if written["repairs/"+record.ID+".json"], err = encode(record); err != nil {
 		return head, err
 	}
-	return l.store.publish(head, written, changes, "repair\n\n"+record.Reason)
+	repaired, err := l.store.build(head, written, changes, "repair\n\n"+record.Reason)
+	if err != nil {
+		return head, err
+	}
+	return repaired, l.store.move(head.ID, repaired.ID)
 }
-
-func formatContent() []byte { return fmt.Appendf(nil, "%d\n", formatVersion) }

@@ -139,9 +139,7 @@ func (r *replay) attach(file string, content []byte, placed map[string]string) (
 	if err != nil {
 		return "", err
 	}
-	dir, count, subject := planDir(id), &r.tx.nodes[n].plans, "plan "
 	if at.kind == resultFile {
-		dir, count, subject = resultDir(id), &r.tx.nodes[n].results, "result "
 		result, err := decode[Result](content)
 		if err != nil {
 			return "", err
@@ -151,9 +149,7 @@ func (r *replay) attach(file string, content []byte, placed map[string]string) (
 			return "", err
 		}
 	}
-	*count++
-	file = fmt.Sprintf("%s/%06d-%s", dir, *count, uniqueName(file))
-	return file, r.tx.write(file, append([]byte{}, content...), subject+id)
+	return r.tx.attach(n, at.kind, uniqueName(file), content)
 }
 
 // copyRepairs keeps the record of each local repair. What it mended is not replayed at all.

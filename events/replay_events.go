@@ -15,11 +15,6 @@ type contest struct {
 
 type contests map[string]contest
 
-func changesState(e Event) bool {
-	step, _ := transitionFor(e)
-	return step.to != ""
-}
-
 func (r *replay) replayEvents() error {
 	onRemote := map[string]Type{}
 	for _, e := range r.theirs.events {

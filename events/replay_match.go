@@ -48,9 +48,8 @@ func (r *replay) version(now taskFile, entry gitcore.Entry) (taskFile, error) {
 	if entry.ID == "" {
 		return now, nil
 	}
-	file := taskPath(now.ID)
-	contents, err := r.tx.store.contents([]gitcore.Change{{Path: file, New: entry}})
-	if earlier, flaw := parseDefinition(now.ID, contents[file]); flaw == nil {
+	content, err := r.tx.store.content(taskPath(now.ID), entry)
+	if earlier, flaw := parseDefinition(now.ID, content); flaw == nil {
 		return earlier, err
 	}
 	return now, err

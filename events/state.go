@@ -69,6 +69,12 @@ func (s *State) Entries(states ...Status) []Entry {
 	}))
 }
 
+// Ordered lists every task, each after its needs and otherwise in creation order.
+func (s *State) Ordered() []Entry {
+	order, _ := s.walk(s.all(), nil)
+	return s.entries(order)
+}
+
 // Ready lists the tasks that can be claimed, in the order in which to start
 // them (SEL-001). A limit of 0 means all.
 func (s *State) Ready(limit int) []Entry {
@@ -78,6 +84,11 @@ func (s *State) Ready(limit int) []Entry {
 		nodes = nodes[:limit]
 	}
 	return s.entries(nodes)
+}
+
+// ReadyForHumans lists the tasks that could start, but never do so by themselves.
+func (s *State) ReadyForHumans() []Entry {
+	return s.entries(s.where(func(n int32) bool { return s.nodes[n].human && s.ready(n) }))
 }
 
 // Summary is the whole ledger in a few numbers.
@@ -132,7 +143,7 @@ func (s *State) Dependants(id string) ([]string, error) {
 
 func (s *State) timing() *schedule {
 	if s.schedule == nil {
-		s.schedule = s.plan()
+		s.schedule = s.newSchedule()
 	}
 	return s.schedule
 }

@@ -132,17 +132,12 @@ func (s *store) contents(entries []gitcore.Change) (files, error) {
 	return contents, err
 }
 
-// publish commits new files and other changes on top of parent, and moves the
-// ref there by compare-and-swap.
-func (s *store) publish(parent gitcore.Commit, written files, changes []gitcore.Change, message string) (gitcore.Commit, error) {
-	head, err := s.build(parent, written, changes, message)
-	if err != nil {
-		return parent, err
-	}
-	return head, s.move(parent.ID, head.ID)
+func (s *store) content(file string, entry gitcore.Entry) ([]byte, error) {
+	contents, err := s.contents([]gitcore.Change{{Path: file, New: entry}})
+	return contents[file], err
 }
 
-// build stores a commit, and moves no ref.
+// build stores new files and other changes as a commit on parent, and moves no ref.
 func (s *store) build(parent gitcore.Commit, written files, changes []gitcore.Change, message string) (gitcore.Commit, error) {
 	batch := s.repo.NewBatch()
 	for file, content := range written {

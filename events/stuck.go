@@ -36,8 +36,3 @@ func (s *State) Stuck() []Stuck {
 	}
 	return stuck
 }
-
-// ReadyForHumans lists the tasks that could start, but never do so by themselves.
-func (s *State) ReadyForHumans() []Entry {
-	return s.entries(s.where(func(n int32) bool { return s.nodes[n].human && s.ready(n) }))
-}

@@ -122,7 +122,7 @@ func TestClonesConverge(t *testing.T) {
 			results, err := s.AllResults()
 			for id, list := range results {
 				for _, r := range list {
-					_, planErr := s.Plan(r.Plan)
+					_, planErr := s.read([]string{r.Plan})
 					must(rt, planErr)
 					equal(rt, strings.HasPrefix(r.Plan, planDir(id)+"/"), true)
 				}

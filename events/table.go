@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unsafe"
+
+	"sdj/gitcore"
 )
 
 // table is the folded ledger in flat arrays that hold no pointers. The cache
@@ -158,3 +160,11 @@ func unpackProgress(packed string) progress {
 }
 
 func (t *table) progress(n int32) progress { return unpackProgress(t.str(t.nodes[n].progress)) }
+
+func (t *table) lookup(id string) (int32, error) {
+	n, ok := t.find(id)
+	if !ok {
+		return 0, gitcore.Invalid("unknown task %.80q; `git sdj list` shows the ids", id)
+	}
+	return n, nil
+}

@@ -64,12 +64,7 @@ func (tx *Tx) AttachPlan(id, plan string) (file string, err error) {
 	if err != nil {
 		return "", err
 	}
-	file = attachmentPath(planDir(tx.id(n)), tx.nodes[n].plans, ".md")
-	if err := tx.write(file, append([]byte{}, tx.clean(plan)...), "plan "+tx.id(n)); err != nil {
-		return "", err
-	}
-	tx.nodes[n].plans++
-	return file, nil
+	return tx.attach(n, planFile, newID()+".md", []byte(tx.clean(plan)))
 }
 
 // AttachResult stores the result of an attempt at r.Task, and returns its path.
@@ -87,17 +82,19 @@ func (tx *Tx) AttachResult(r Result) (file string, err error) {
 	if content, err = mapStrings(content, tx.clean); err != nil {
 		return "", err
 	}
-	file = attachmentPath(resultDir(r.Task), tx.nodes[n].results, ".json")
-	if err := tx.write(file, content, "result "+r.Task); err != nil {
-		return "", err
-	}
-	tx.nodes[n].results++
-	return file, nil
+	return tx.attach(n, resultFile, newID()+".json", content)
 }
 
-// attachmentPath numbers the file, so that its place does not depend on a clock.
-func attachmentPath(dir string, earlier uint32, extension string) string {
-	return fmt.Sprintf("%s/%06d-%s%s", dir, earlier+1, newID(), extension)
+// attach numbers a plan or a result, so that its place does not depend on a clock.
+func (tx *Tx) attach(n int32, kind fileKind, name string, content []byte) (string, error) {
+	id := tx.id(n)
+	dir, count, subject := planDir(id), &tx.nodes[n].plans, "plan "
+	if kind == resultFile {
+		dir, count, subject = resultDir(id), &tx.nodes[n].results, "result "
+	}
+	*count++
+	file := fmt.Sprintf("%s/%06d-%s", dir, *count, name)
+	return file, tx.write(file, content, subject+id)
 }
 
 // mapStrings rewrites every string value of an indented JSON document, so that
