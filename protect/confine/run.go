@@ -6,6 +6,7 @@
 package confine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,9 +48,16 @@ const outputPatience = 5 * time.Second
 
 // Run returns once the command and all its descendants are gone. The exit code
 // of a command that a signal killed is 128 plus the signal's number. The error
-// is a *StartError if it never ran, ctx.Err() if ctx ended it, and nil for any
-// exit of its own.
+// is a *StartError if it never ran, ctx.Err() if ctx ended it, a refusal if it
+// renamed a directory below the sandbox's Locks, and nil for any other exit.
 func Run(ctx context.Context, c Command) (exitCode int, err error) {
+	dirs := c.Sandbox.pin()
+	defer dirs.close()
+	exitCode, err = c.run(ctx)
+	return exitCode, cmp.Or(dirs.checkNames(), err)
+}
+
+func (c Command) run(ctx context.Context) (exitCode int, err error) {
 	if err := ctx.Err(); err != nil {
 		return -1, err
 	}
