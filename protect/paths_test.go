@@ -70,6 +70,7 @@ func TestScriptsOfCommands(t *testing.T) {
 		{"pytest tests/", "", "", "tests tests/a.py"},
 		{"python -m pytest tests/a.py", "", "", "pytest tests/a.py"},
 		{"node --test a.test.js", "", "", "a.test.js"},
+		{"node tools/check", "", "tools/check.js tools/check/index.js", "tools/other.js"},
 		{"sh -n product.sh", "", "", "product.sh"},
 		{"bun test a.ts", "", "", "test a.ts"},
 		{"/usr/bin/true", "", "", "usr/bin/true"},

@@ -83,7 +83,11 @@ func scriptsInArgs(dir, program string, args []string) []string {
 	case (program == "bun" || program == "deno") && path.Ext(operands[0]) == "": // a subcommand
 		return nil
 	}
-	return []string{resolve(dir, operands[0])}
+	script := resolve(dir, operands[0])
+	if program == "node" && path.Ext(script) == "" { // node completes the name as require does
+		return []string{script, script + ".js", script + "/index.js"}
+	}
+	return []string{script}
 }
 
 // operands drops the launcher's own options.
