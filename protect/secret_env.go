@@ -35,8 +35,9 @@ func envNeedles(environ []string) []needle {
 func secretsOf(name, value string) []string {
 	var candidates []string
 	if password, ok := urlPassword(value); ok {
-		candidates = append(candidates, password, url.QueryEscape(password))
-	} else if isSecretName(name) {
+		decoded, _ := url.PathUnescape(password) // empty, and so harmless, if it never was encoded
+		candidates = slices.Compact([]string{password, decoded, url.QueryEscape(decoded)})
+	} else if isSecretName(name) && !isPublicURL(value) {
 		multiline := strings.Contains(strings.TrimSpace(value), "\n")
 		for line := range strings.Lines(value) {
 			// The frame of a key or a JSON document is common text.
@@ -48,15 +49,26 @@ func secretsOf(name, value string) []string {
 	return slices.DeleteFunc(candidates, isHarmlessValue)
 }
 
+// urlPassword returns the password as it is written. People leave characters in
+// it unescaped, which many clients accept and url.Parse does not.
 func urlPassword(value string) (string, bool) {
-	if !strings.Contains(value, "://") {
-		return "", false
+	_, rest, _ := strings.Cut(value, "://")
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[:end], "@") {
+		rest = rest[:end] // a later @ belongs to the path or the query
 	}
+	at := strings.LastIndexByte(rest, '@')
+	login, password, found := strings.Cut(rest[:max(at, 0)], ":")
+	port, _, _ := strings.Cut(password, "/")
+	isPort := port != password && strings.Trim(port, "0123456789") == "" // as in host:4873/@scope
+	return password, found && !isPort && !strings.ContainsAny(login, "/[")
+}
+
+// isPublicURL tells a service's address from a webhook's, which holds a long random part.
+func isPublicURL(value string) bool {
+	const longestName = 16
 	address, err := url.Parse(value)
-	if err != nil {
-		return "", false
-	}
-	return address.User.Password()
+	return err == nil && address.Host != "" && address.User == nil && address.RawQuery+address.Fragment == "" &&
+		!slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool { return len(part) > longestName })
 }
 
 func isSecretName(name string) bool {
@@ -64,10 +76,11 @@ func isSecretName(name string) bool {
 	hasAny := func(has func(string, string) bool, parts string) bool {
 		return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return has(name, part) })
 	}
-	return hasAny(strings.Contains, "TOKEN_ SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL APIKEY _KEY_ _PASS_ _AUTH_ _PAT_ _COOKIE_ _WEBHOOK_") &&
-		!hasAny(strings.Contains, "_PUBLIC_ _PUBLISHABLE_ _GIT_CONFIG_KEY_") &&
+	return hasAny(strings.Contains, "TOKEN_ SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL APIKEY ACCESSKEY PRIVATEKEY "+
+		"_KEY_ _PASS_ _PWD_ _AUTH_ _PAT_ _COOKIE_ _WEBHOOK_") &&
+		!hasAny(strings.Contains, "_PUBLIC_ _PUBLISHABLE_ _GIT_CONFIG_KEY_ _PROJECT_KEY_ _CACHE_KEY_") &&
 		!hasAny(strings.HasSuffix, "_FILE_ _PATH_ _DIR_ _SOCK_ _ID_ _NAME_ _USER_ _USERNAME_ _TYPE_ _MODE_ _METHOD_ _PROVIDER_ "+
-			"_HEADER_ _HOST_ _DOMAIN_ _ENDPOINT_ _REGION_ _AUTH_URL_ _TOKEN_URL_")
+			"_HEADER_ _HOST_ _DOMAIN_ _ENDPOINT_ _REGION_ _STORE_ _BACKEND_ _HELPER_ _AUTH_URL_ _TOKEN_URL_")
 }
 
 func isHarmlessValue(value string) bool {

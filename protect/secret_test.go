@@ -26,17 +26,24 @@ var (
 // CFG-002
 func TestKnownShapesAreFoundAndMasked(t *testing.T) {
 	for secret, want := range map[string]string{
-		githubToken:                                    "GitHub token",
-		"github_pat" + "_" + noise(82):                 "GitHub token",
-		"sk-ant" + "-api03-" + noise(90):               "Anthropic key",
-		"sk-proj" + "-" + noise(60):                    "OpenAI key",
-		"AKIA" + strings.ToUpper(noise(16)):            "AWS access key",
-		"AIza" + noise(35):                             "Google API key",
-		"xoxb" + "-123456-" + noise(24):                "Slack token",
-		privateKey:                                     "private key",
-		strings.ReplaceAll(privateKey, "\n", `\n`):     "private key",
-		strings.ReplaceAll(privateKey, "\n", "\r\n+ "): "private key",
-		keyHeader + "\n" + noise(64):                   "private key",
+		githubToken:                    "GitHub token",
+		"github_pat" + "_" + noise(82): "GitHub token",
+		"ghs" + "_123456_eyJ" + noise(33) + ".eyJ" + noise(400) + "." + noise(40) + "-_" + noise(44): "GitHub token",
+		"glpat" + "-" + noise(27) + ".01." + noise(9):                                                "GitLab token",
+		"ya29" + ".c.c0" + noise(1000):                                                               "Google OAuth secret",
+		"pypi" + "-AgE" + noise(700):                                                                 "PyPI token",
+		"xai" + "-" + noise(80):                                                                      "xAI key",
+		"gsk" + "_" + noise(52):                                                                      "Groq key",
+		"dckr_pat" + "_" + noise(27):                                                                 "Docker token",
+		"sk-ant" + "-api03-" + noise(90):                                                             "Anthropic key",
+		"sk-proj" + "-" + noise(60):                                                                  "OpenAI key",
+		"AKIA" + strings.ToUpper(noise(16)):                                                          "AWS access key",
+		"AIza" + noise(35):                                                                           "Google API key",
+		"xoxb" + "-123456-" + noise(24):                                                              "Slack token",
+		privateKey:                                                                                   "private key",
+		strings.ReplaceAll(privateKey, "\n", `\n`):                                                   "private key",
+		strings.ReplaceAll(privateKey, "\n", "\r\n+ "):                                               "private key",
+		keyHeader + "\n" + noise(64):                                                                 "private key",
 		strings.Replace(privateKey, "\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,"+strings.Repeat("0F", 16)+"\n\n", 1): "private key",
 	} {
 		for _, before := range []string{"", "key=", `"one\n`, "\x1b[31m", "t%3D"} {
@@ -51,12 +58,21 @@ func TestKnownShapesAreFoundAndMasked(t *testing.T) {
 	}
 }
 
+// CFG-002: a token may hold dots, but not the one that ends its sentence.
+func TestMaskKeepsTheFullStop(t *testing.T) {
+	if got := NewMasker(nil).Mask("Use ya29" + "." + noise(90) + ". Then"); got != "Use [masked]. Then" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // CFG-002
 func TestOrdinaryTextIsNoSecret(t *testing.T) {
 	for _, text := range []string{
 		"", "AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + strings.Repeat("x", 36), "sk-ant-your-api-key-goes-right-here",
 		"task-" + noise(40), "npm_config_registry", "sk-learn-is-a-library-with-a-very-long-name",
 		keyHeader + "\n...\n" + keyFooter, "if line == `" + keyHeader + "` { // " + strings.Repeat("0f", 20),
+		"sk-ant" + "-api03-test-key-for-unit-tests", "xoxb" + "-not-a-real-slack-bot-token", "const ASIA" + "PACIFICSOUTHEASTREGION = 1",
+		"AGFzbQ/AKIA" + strings.Repeat("A", 40), "AGFzbQ+AKIA" + strings.Repeat("A", 16) + "gB", "ghs_client.installations.list_repositories_for_user()",
 		"-----BEGIN CERTIFICATE-----\n" + noise(64),
 	} {
 		if secret, found := FindSecretIn([]byte(text)); found {
@@ -68,12 +84,18 @@ func TestOrdinaryTextIsNoSecret(t *testing.T) {
 // CFG-002
 func TestEnvironmentValues(t *testing.T) {
 	for pair, secret := range map[string]string{
-		"MY_API_KEY=" + noise(20):                      noise(20),
-		"PGPASSWORD=hunter2!x":                         "hunter2!x",
-		"AWS_SECRET_ACCESS_KEY=/" + noise(39):          "/" + noise(39),
-		`db_pass=a"quoted"1`:                           `a\"quoted\"1`,
-		"DATABASE_URL=postgres://me:s3cr3t-pw@db/main": "s3cr3t-pw",
-		"SIGNING_KEY=" + noise(30) + "\nsecond+line9":  "second+line9",
+		"MY_API_KEY=" + noise(20):                             noise(20),
+		"PGPASSWORD=hunter2!x":                                "hunter2!x",
+		"AWS_SECRET_ACCESS_KEY=/" + noise(39):                 "/" + noise(39),
+		`db_pass=a"quoted"1`:                                  `a\"quoted\"1`,
+		"DATABASE_URL=postgres://me:s3cr3t-pw@db/main":        "s3cr3t-pw",
+		"REDIS_URL=redis://:p%2fw%21-1234@db":                 "p%2fw%21-1234",
+		"DATABASE_URL=mysql://me:s3cr#t%pw@db/main":           "s3cr#t%pw",
+		"SMTP_URL=smtp://me:s3cr3t-pw@mail?from=a@b":          "s3cr3t-pw",
+		"MYSQL_PWD=hunter2!x":                                 "hunter2!x",
+		"WALLET_PRIVATEKEY=" + noise(40):                      noise(40),
+		"SLACK_WEBHOOK_URL=https://host.test/T1/" + noise(24): "https://host.test/T1/" + noise(24),
+		"SIGNING_KEY=" + noise(30) + "\nsecond+line9":         "second+line9",
 	} {
 		if got := NewMasker([]string{pair}).Mask("<" + secret + ">"); got != "<[masked]>" {
 			t.Errorf("%s: got %q", pair, got)
@@ -83,6 +105,8 @@ func TestEnvironmentValues(t *testing.T) {
 		"USE_TOKEN=true", "API_KEY=abc12", "PGPASSWORD=postgres", "SSH_AUTH_SOCK=agent.12345", "MAX_TOKENS=100000000",
 		"GOOGLE_APPLICATION_CREDENTIALS=/etc/Keys/app1.json", "TLS_KEY=./certs/dev1.pem", "GIT_AUTHOR_EMAIL=sam1@host.test",
 		"GIT_CONFIG_KEY_0=safe.directory", "PWD=/somewhere/else", "TOKEN=",
+		"AUTH_SERVICE_URL=http://localhost:8080", "AUTH_ISSUER=https://accounts.host.test/realms/main", "GCM_CREDENTIAL_STORE=secretservice",
+		"SONAR_PROJECT_KEY=acme_web-shop", "CI_CACHE_KEY=linux-node-22", "REGISTRY=http://localhost:4873/@acme/packages",
 	} {
 		if secret, found := NewMasker([]string{pair}).Find([]byte(pair)); found {
 			t.Errorf("%s taken for the %s", pair, secret.Kind)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -166,8 +165,8 @@ func (f *configFile) reportKeys(r *report, keys []string, now gitcore.Config) {
 	needsCopy := slices.ContainsFunc(f.original.entries, func(e gitcore.ConfigEntry) bool { return isInclude(e.Key) })
 	for _, key := range keys {
 		was, is := valuesOf(f.original.entries, key), valuesOf(now, key)
-		r.change(f.name, fmt.Sprintf("%s was %s, is now %s", shellLine(key), showValues(key, was), showValues(key, is)))
-		needsCopy = needsCopy || r.masker.Mask(key) != key
+		r.change(f.name, fmt.Sprintf("%s was %s, is now %s", shellLine(hidePassword(key)), showValues(key, was), showValues(key, is)))
+		needsCopy = needsCopy || r.masker.Mask(hidePassword(key)) != key
 		if len(is) > 0 {
 			commands = append(commands, []string{"--unset-all", key})
 		}
@@ -239,10 +238,13 @@ func hideCredential(key, value string) string {
 	if _, _, name := splitKey(key); name == "extraheader" || name == "smtppass" || isSecretName(name) {
 		return maskText
 	}
-	if address, err := url.Parse(value); err == nil {
-		if _, has := address.User.Password(); has {
-			return address.Redacted()
-		}
+	return hidePassword(value)
+}
+
+// hidePassword is for keys too, since url.<base>.insteadOf holds a URL in its name.
+func hidePassword(text string) string {
+	if password, found := urlPassword(text); found {
+		return strings.Replace(text, ":"+password+"@", ":"+maskText+"@", 1)
 	}
-	return value
+	return text
 }
