@@ -20,13 +20,13 @@ type importCmd struct {
 var errDryRun = errors.New("dry run")
 
 func (*importCmd) Help() string {
-	return `Reads our own YAML or JSON, beads, Task Master, Spec Kit, Backlog.md, GitHub issues and Markdown checklists, and lists what it cannot carry over. Tasks that are on the ledger already stay as they are, so a second import adds only what is new.
+	return `Reads our own YAML or JSON, beads, Task Master, Spec Kit, Backlog.md, GitHub issues and Markdown checklists, and lists what it cannot carry over. A second import adds only what is new: a task that is on the ledger already changes only by coming to need a new one.
 
 Examples:
 
 	git sdj import plan.yaml
 	git sdj import TODO.md --dry-run
-	gh issue list --state all --limit 1000 --json number,title,body,state,labels,url | git sdj import -`
+	gh issue list --state all --limit 1000 --json number,title,body,state,stateReason,labels,url,parent,blockedBy | git sdj import -`
 }
 
 func (c *importCmd) Run(app *App) error {
@@ -54,12 +54,11 @@ func (c *importCmd) Run(app *App) error {
 }
 
 func (c *importCmd) apply(tx *events.Tx, source importer.Result) (report view.ImportReport, err error) {
-	before := tx.Entries()
-	drafts, notes := source.Against(before)
-	report = view.ImportReport{Format: source.Format, DryRun: c.DryRun, Notes: append([]string{}, notes...)}
-	if report.Imported, err = tx.Import(drafts); err != nil || !c.DryRun {
+	report = view.ImportReport{Format: source.Format, DryRun: c.DryRun}
+	if report.Imported, report.Notes, err = source.Into(tx); err != nil || !c.DryRun {
 		return report, err
 	}
-	report.Preview = tx.Entries()[len(before):]
+	all := tx.Entries()
+	report.Preview = all[len(all)-len(report.Added):]
 	return report, errDryRun
 }

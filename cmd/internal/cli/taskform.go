@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/importer"
 	"sdj/cmd/internal/textfile"
 	"sdj/events"
 	"sdj/gitcore"
@@ -14,48 +14,14 @@ import (
 // In an editor a task looks like a commit message, with its settings below this line.
 const formDivider = "# ------------------------ >8 ------------------------"
 
-type formSettings struct {
-	ID           string             `key:"id"`
-	Needs        []string           `key:"needs"`
-	Paths        []string           `key:"paths"`
-	Priority     int                `key:"priority"`
-	Estimate     events.Duration    `key:"estimate"`
-	Mode         config.Mode        `key:"mode"`
-	Capabilities []string           `key:"capabilities"`
-	Proficiency  config.Proficiency `key:"proficiency"`
-	Review       bool               `key:"review"`
-	Approve      bool               `key:"approve"`
-	Human        bool               `key:"human"`
-	Milestone    bool               `key:"milestone"`
-}
-
 func taskForm(t events.Task) string {
-	return fmt.Sprintf(`%s
-
-%s
-# Above this line: the title, then the body. Without a title nothing is saved.
-id: %q
-needs: %s
-paths: %s
-priority: %d  # lower starts first
-estimate: %s
-mode: %s  # edit or review
-capabilities: %s
-proficiency: %s  # low, normal, high or expert
-review: %t
-approve: %t
-human: %t
-milestone: %t
-`, strings.TrimSpace(t.Title+"\n\n"+t.Body), formDivider, t.ID, flowList(t.Needs), flowList(t.Paths), t.Priority,
-		t.Estimate, t.Mode, flowList(t.Capabilities), t.Proficiency, t.Review, t.Approve, t.Human, t.Milestone)
-}
-
-func flowList(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = fmt.Sprintf("%q", item)
+	var form strings.Builder
+	fmt.Fprintf(&form, "%s\n\n%s\n", strings.TrimSpace(t.Title+"\n\n"+t.Body), formDivider)
+	fmt.Fprintf(&form, "# Above this line: the title, then the body. Without a title nothing is saved.\nid: %q\n", t.ID)
+	for _, line := range importer.SettingLines(t) {
+		fmt.Fprintln(&form, line.YAML+line.Comment)
 	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return form.String()
 }
 
 // readTaskForm applies an edited form to t. Without the divider, the settings stay.
@@ -79,11 +45,8 @@ func readTaskForm(name, text string, t events.Task) (events.Task, error) {
 	if err != nil {
 		return t, err
 	}
-	s := formSettings{Priority: events.DefaultPriority, Estimate: events.DefaultEstimate, Mode: config.Edit, Proficiency: config.Normal}
-	err = doc.Decode(&s)
-	return events.Task{
-		ID: cmp.Or(s.ID, t.ID), Title: t.Title, Body: t.Body, Needs: splitCommas(s.Needs), Paths: s.Paths, Priority: s.Priority,
-		Estimate: s.Estimate, Mode: events.Mode(s.Mode), Capabilities: splitCommas(s.Capabilities), Proficiency: events.Proficiency(s.Proficiency),
-		Review: s.Review, Approve: s.Approve, Human: s.Human, Milestone: s.Milestone,
-	}, err
+	var typed importer.Settings
+	err = doc.Decode(&typed)
+	typed.ID = cmp.Or(typed.ID, t.ID)
+	return typed.Task(t.Title, t.Body), err
 }

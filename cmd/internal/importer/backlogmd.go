@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"sdj/cmd/internal/textfile"
 	"sdj/events"
 )
 
@@ -37,30 +36,37 @@ func readBacklogTask(src source, b *backlog) error {
 // backlogReader reads the folders of Backlog.md.
 type backlogReader struct {
 	*backlog
+	read     tally
 	statuses []string          // as configured, folded
 	byKey    map[string]string // each id, by its backlogKey
+}
+
+func newBacklogReader(dir string) *backlogReader {
+	return &backlogReader{backlog: &backlog{}, read: tally{name: dir}}
 }
 
 // readBacklogDir takes the root folder, the one above it, or a folder of task
 // files. It finds no drafts in any other directory.
 func readBacklogDir(dir string) (Result, error) {
 	for _, root := range []string{dir, filepath.Join(dir, "backlog"), filepath.Join(dir, ".backlog")} {
-		r := backlogReader{backlog: &backlog{}}
+		r := newBacklogReader(dir)
 		if err := r.readRoot(root); err != nil || len(r.items) > 0 {
-			return r.finish(), err
+			return r.finish(err)
 		}
 	}
-	r := backlogReader{backlog: &backlog{}}
 	if others, err := filesIn(dir, ".yaml", ".yml", ".json"); err != nil || len(others) > 0 {
 		return Result{}, err
 	}
-	err := cmp.Or(r.readStatuses(filepath.Join(dir, "..")), r.readFolder(dir, events.Todo))
-	return r.finish(), err
+	r := newBacklogReader(dir)
+	return r.finish(cmp.Or(r.readStatuses(filepath.Join(dir, "..")), r.readFolder(dir, events.Todo)))
 }
 
-func (r *backlogReader) finish() Result {
+func (r *backlogReader) finish(err error) (Result, error) {
+	if err != nil {
+		return Result{}, err
+	}
 	r.resolveIDs()
-	return r.result(formatBacklog)
+	return r.result(formatBacklog), nil
 }
 
 func (r *backlogReader) readRoot(root string) error {
@@ -80,7 +86,7 @@ func (r *backlogReader) readStatuses(root string) error {
 	if i < 0 {
 		return err
 	}
-	text, err := textfile.ReadFile(files[i], files[i], limitMiB)
+	text, err := r.read.readFile(files[i])
 	for _, status := range splitFields(text).list("statuses") {
 		r.statuses = append(r.statuses, fold(status))
 	}
@@ -94,11 +100,13 @@ func (r *backlogReader) readFolder(dir string, state events.Status) error {
 	numberEnd := func(file string) int { return strings.IndexAny(filepath.Base(file), " .") }
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(numberEnd(a), numberEnd(b)) })
 	for _, file := range files {
-		text, err := textfile.ReadFile(file, file, limitMiB)
+		text, err := r.read.readFile(file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		r.addTask(source{name: file, text: text}, state)
+		if r.addTask(source{name: file, text: text}, state); r.overfull() {
+			return tooManyTasks(r.read.name)
+		}
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func readChecklist(src source, b *backlog) error {
 	twins, heading := map[string]int{}, ""
 	for _, l := range b.linesOf(src) {
 		if b.overfull() {
-			return tooManyTasks(src)
+			return tooManyTasks(src.name)
 		}
 		for (l.text != "" || l.box) && len(open) > 0 && open[len(open)-1].indent >= l.indent {
 			open = open[:len(open)-1]

@@ -27,7 +27,7 @@ func readDir(dir string, options Options) (Result, error) {
 	}
 	for _, name := range known {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && options.Format != formatNative {
-			return readFile(filepath.Join(dir, name), options)
+			return readFile(filepath.Join(dir, name), options, &tally{name: dir})
 		}
 	}
 	if filepath.Base(dir) == ".beads" {
@@ -37,8 +37,9 @@ func readDir(dir string, options Options) (Result, error) {
 }
 
 func readFiles(dir string, files []string, options Options) (all Result, err error) {
+	read := tally{name: dir}
 	for _, file := range files {
-		one, err := readFile(file, options)
+		one, err := readFile(file, options, &read)
 		if err != nil {
 			return all, err
 		}
@@ -46,6 +47,9 @@ func readFiles(dir string, files []string, options Options) (all Result, err err
 			return all, gitcore.Invalid("%s mixes the formats %s and %s; import its files one by one", dir, all.Format, one.Format)
 		}
 		all = Result{one.Format, append(all.Drafts, one.Drafts...), append(all.Notes, one.Notes...)}
+		if len(all.Drafts) > maxTasks {
+			return all, tooManyTasks(dir)
+		}
 	}
 	if all.Drafts == nil {
 		return all, gitcore.Invalid("%s: neither a Backlog.md folder, nor does a YAML or JSON file directly in it hold tasks; name a file that does", dir)

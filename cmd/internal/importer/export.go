@@ -27,41 +27,21 @@ func WriteYAML(w io.Writer, file File) {
 		return
 	}
 	fmt.Fprintln(w, "tasks:")
+	defaults := SettingLines(events.NewTask(""))
 	for _, t := range file.Tasks {
-		writeTask(w, t)
-	}
-}
-
-// writeTask relies on each escape of a quoted Go string meaning the same in YAML.
-func writeTask(w io.Writer, t Exported) {
-	defaults := events.NewTask("")
-	field := func(key string, set bool, value string) {
-		if set {
-			fmt.Fprintf(w, "    %s: %s\n", key, value)
+		fmt.Fprintf(w, "  - id: %q\n    title: %q\n", t.ID, t.Title)
+		if t.Body != "" {
+			fmt.Fprintf(w, "    body: %s\n", yamlText(t.Body))
+		}
+		for i, line := range SettingLines(t.Task) {
+			if line != defaults[i] {
+				fmt.Fprintf(w, "    %s\n", line.YAML)
+			}
+		}
+		if t.State != events.Todo {
+			fmt.Fprintf(w, "    state: %s\n", t.State)
 		}
 	}
-	fmt.Fprintf(w, "  - id: %q\n    title: %q\n", t.ID, t.Title)
-	field("body", t.Body != "", yamlText(t.Body))
-	field("needs", len(t.Needs) > 0, yamlList(t.Needs))
-	field("paths", len(t.Paths) > 0, yamlList(t.Paths))
-	field("priority", t.Priority != defaults.Priority, strconv.Itoa(t.Priority))
-	field("estimate", t.Estimate != defaults.Estimate, t.Estimate.String())
-	field("mode", t.Mode != defaults.Mode, string(t.Mode))
-	field("capabilities", len(t.Capabilities) > 0, yamlList(t.Capabilities))
-	field("proficiency", t.Proficiency != defaults.Proficiency, string(t.Proficiency))
-	field("review", t.Review, "true")
-	field("approve", t.Approve, "true")
-	field("human", t.Human, "true")
-	field("milestone", t.Milestone, "true")
-	field("state", t.State != events.Todo, string(t.State))
-}
-
-func yamlList(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 // yamlText is a block, which is easier to edit, wherever a block is exact.

@@ -8,6 +8,7 @@ import (
 // What is copied into every child is bounded, or a large family would grow with its square.
 const (
 	maxContextBytes = 16 << 10
+	maxCopiedBytes  = limitMiB << 20 // into all children together
 	maxInherited    = 64
 )
 
@@ -15,9 +16,11 @@ const (
 // its text and its needs down to them.
 func (b *backlog) joinFamilies(needs graph) graph {
 	children := b.parents().reversed()
-	order := children.finishOrder(children.roots())
+	roots := children.roots()
+	order := children.finishOrder(roots)
 	first, last := children.spans(order)
 	inherited, context := make(graph, len(needs)), make([]string, len(needs))
+	room := min(maxContextBytes, maxCopiedBytes/max(len(needs)-len(roots), 1))
 	var toChildren, toInherited []edge
 	for _, p := range slices.Backward(order) {
 		if len(children[p]) == 0 {
@@ -30,7 +33,7 @@ func (b *backlog) joinFamilies(needs graph) graph {
 			needs = append(needs, outside)
 			outside = []int{b.addGate(b.items[p].ID, outside)}
 		}
-		text := b.contextOf(b.items[p], context[p])
+		text := b.contextOf(b.items[p], context[p], room)
 		for _, c := range children[p] {
 			b.adopt(b.items[p], b.items[c])
 			inherited[c], context[c] = outside, text
@@ -72,11 +75,11 @@ func (b *backlog) adopt(parent, child *item) {
 }
 
 // contextOf is what a child learns of parent, and through above of its ancestors.
-func (b *backlog) contextOf(parent *item, above string) string {
+func (b *backlog) contextOf(parent *item, above string, room int) string {
 	own := paragraphs("## Part of: "+parent.Title, parent.Body)
-	if len(own)+len(above) <= maxContextBytes {
+	if len(own)+len(above) <= room {
 		return paragraphs(own, above)
 	}
-	b.note(parent.ID, "its children get only the first %d KiB of its text and its ancestors'", maxContextBytes>>10)
-	return fmt.Sprintf("%s\n\n(Cut short: the milestones above this task have the rest.)", clip(paragraphs(own, above), maxContextBytes))
+	b.note(parent.ID, "its children get only the first %d bytes of its text and its ancestors'", room)
+	return fmt.Sprintf("%s\n\n(Cut short: the milestones above this task have the rest.)", clip(paragraphs(own, above), room))
 }

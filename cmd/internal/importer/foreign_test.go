@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -145,12 +146,13 @@ func FuzzReaders(f *testing.F) {
 func TestNeedsInAnIssue(t *testing.T) {
 	for body, want := range map[string]string{
 		"**Blocked by:** #1, #2, and #3. See #4":          "gh-1 gh-2 gh-3",
+		"Depends on https://example.com/o/r/issues/1, #2": "gh-1 gh-2",
 		"Depends on #1\n\n- [ ] #2":                       "gh-1",
 		"Depends on:\n- [x] #1 the schema\n- #2\n\n#3":    "gh-1 gh-2",
 		"## Depends on\n\n#1 and a/b#2":                   "gh-1 a/b#2",
 		"<!-- depends on #1 -->\n~~~\nblocked by #2\n~~~": "",
 	} {
-		if got := strings.Join(needsInIssue(body), " "); got != want {
+		if got := strings.Join(needsInIssue(body, "https://example.com/o/r/issues/9"), " "); got != want {
 			t.Errorf("%q: got %q, want %q", body, got, want)
 		}
 	}
@@ -168,5 +170,37 @@ func TestSpellingsOfAFrontMatterList(t *testing.T) {
 		if got := splitFields("assignee: @me\nDependencies:" + value + "\nid: x\n").list("dependencies"); !slices.Equal(got, []string{"task-1"}) {
 			t.Errorf("%q: got %q", value, got)
 		}
+	}
+}
+
+// The file is what gh 2.102.0 printed for a stand-in server. One of gh-3's blockers is another repository's #1.
+func TestLinksBetweenIssues(t *testing.T) {
+	raw, err := os.ReadFile("testdata/foreign/gh-links.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ownURL := regexp.MustCompile(`(?m), "url": "[^"]*"(},?)$`)
+	for _, text := range []string{string(raw), ownURL.ReplaceAllString(string(raw), "$1")} {
+		result, err := readText(strings.Replace(text, `"totalCount": 2`, `"totalCount": 51`, 1))
+		var got []string
+		for _, d := range result.Drafts {
+			got = append(got, fmt.Sprint(d.ID, d.Needs, d.Milestone))
+		}
+		notes := strings.Join(result.Notes, "\n")
+		if err != nil || fmt.Sprint(got) != "[gh-3[gh-2] false gh-2[] false gh-1[gh-2 gh-3] true]" ||
+			!strings.Contains(notes, "x/y/issues/1") || !strings.Contains(notes, "only 2 of the 51") {
+			t.Errorf("got %v, %v; notes:\n%s", got, err, notes)
+		}
+	}
+}
+
+func TestCopiesOfAParentAreBounded(t *testing.T) {
+	result, err := readText("- [ ] Parent\n  " + strings.Repeat("x", maxContextBytes) + "\n" + strings.Repeat("  - [ ] Child\n", 10_000))
+	size := 0
+	for _, d := range result.Drafts {
+		size += len(d.Body)
+	}
+	if err != nil || size < maxCopiedBytes/2 || size > maxCopiedBytes+1<<20 {
+		t.Errorf("%d bytes, %v", size, err)
 	}
 }

@@ -1,13 +1,11 @@
 package importer
 
 import (
-	"path"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/tidwall/gjson"
 
 	"sdj/events"
 )
@@ -34,35 +32,42 @@ func isGitHub(text string) bool { return firstRecord(text).hasAny("number") }
 func readGitHub(src source, b *backlog) error {
 	values, err := jsonRecords(src)
 	if len(values) == ghDefaultLimit {
-		b.note(src.name, "gh stops at %d issues by default; if there are more, add --state all --limit 10000", ghDefaultLimit)
+		b.note(src.name, "gh stops at %d issues by default; if there are more, add --state all --limit 1000", ghDefaultLimit)
 	}
-	parents := map[string]string{}
+	var issues []record
 	for _, value := range values {
 		r := recordOf(value)
-		it := newItem("", r.text("title"))
-		if number := r.text("number"); number != "" {
-			it.ID = issuePrefix + number
-		}
-		if !b.add(it) {
-			continue
-		}
-		b.fillIssue(it, r)
-		for _, child := range linkedIssues(r, "subissues") {
-			parents[child] = it.ID
-		}
-		for _, parent := range linkedIssues(r, "parent") {
-			parents[it.ID] = parent
+		if it := newItem(issueID(r), r.text("title")); b.add(it) {
+			b.fillIssue(it, r)
+			issues = append(issues, r)
 		}
 	}
-	for _, it := range b.items {
-		it.parent = parents[it.ID]
+	for i, it := range b.items {
+		it.Needs = append(it.Needs, b.linkedIssues(issues, i, "blockedBy")...)
+		for _, parent := range b.linkedIssues(issues, i, "parent") {
+			it.parent = parent
+		}
+		for _, child := range b.linkedIssues(issues, i, "subIssues") {
+			if n, known := b.index[child]; known {
+				b.items[n].parent = it.ID
+			} else {
+				b.note(it.ID, "dropped its child %.80q, which is not among the imported tasks", child)
+			}
+		}
 	}
 	return err
 }
 
+func issueID(r record) string {
+	if number := r.text("number"); number != "" {
+		return issuePrefix + number
+	}
+	return ""
+}
+
 func (b *backlog) fillIssue(it *item, r record) {
 	it.Body = paragraphs(r.text("body"), r.text("url"))
-	it.Needs = append(needsInIssue(it.Body), linkedIssues(r, "blockedby")...)
+	it.Needs = needsInIssue(r.text("body"), r.text("url"))
 	abandoned := slices.Contains([]string{"notplanned", "duplicate"}, fold(r.text("statereason")))
 	var priorities []int
 	for _, label := range r["labels"].Array() {
@@ -90,9 +95,12 @@ func (b *backlog) fillIssue(it *item, r record) {
 }
 
 // needsInIssue keeps an issue of another repository as written, so that it is listed as missing.
-func needsInIssue(body string) (ids []string) {
+func needsInIssue(body, url string) (ids []string) {
 	if lower := strings.ToLower(body); !strings.Contains(lower, "depends") && !strings.Contains(lower, "blocked") {
 		return nil
+	}
+	if repository, _, found := strings.Cut(url, "/issues/"); found { // GitHub shows such an address as #12
+		body = strings.ReplaceAll(body, repository+"/issues/", "#")
 	}
 	lines, _ := markdownLines(body)
 	for _, list := range issueNeeds().FindAllString(prose(lines), -1) {
@@ -107,21 +115,34 @@ func needsInIssue(body string) (ids []string) {
 	return ids
 }
 
-// linkedIssues reads one issue, a list of them or {nodes: list}.
-func linkedIssues(r record, key string) (ids []string) {
-	links := r[key]
+// linkedIssues reads a key of one of the issues, where gh writes an issue or
+// {nodes, totalCount}. It names an issue of another repository by its address.
+func (b *backlog) linkedIssues(issues []record, i int, key string) (ids []string) {
+	links := issues[i][strings.ToLower(key)]
+	total := int(links.Get("totalCount").Int())
 	if nodes := links.Get("nodes"); nodes.Exists() {
 		links = nodes
 	}
-	for _, link := range links.Array() {
-		switch url := link.Get("url").String(); {
-		case url != "" && r.hasAny("url") && path.Dir(url) != path.Dir(r.text("url")):
-			ids = append(ids, url)
-		case link.Type == gjson.Number:
-			ids = append(ids, issuePrefix+link.Raw)
-		case link.Get("number").Exists():
-			ids = append(ids, issuePrefix+textOf(link.Get("number")))
+	for _, value := range links.Array() {
+		link := recordOf(value)
+		id := issueID(link)
+		if n, known := b.index[id]; !known || !sameIssue(link, issues[n]) {
+			id = cmp.Or(link.text("url"), id, value.Raw)
 		}
+		ids = append(ids, id)
+	}
+	if total > len(ids) {
+		b.note(b.items[i].ID, "gh listed only %d of the %d issues in its %s", len(ids), total, key)
 	}
 	return ids
+}
+
+// sameIssue tells two repositories' issues of one number apart, by the title if the export has no url.
+func sameIssue(a, b record) bool {
+	for _, key := range []string{"url", "title"} {
+		if a.hasAny(key) && b.hasAny(key) {
+			return a.text(key) == b.text(key)
+		}
+	}
+	return true
 }

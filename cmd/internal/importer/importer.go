@@ -4,6 +4,7 @@
 package importer
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -11,11 +12,6 @@ import (
 	"sdj/cmd/internal/textfile"
 	"sdj/events"
 	"sdj/gitcore"
-)
-
-const (
-	limitMiB = 64
-	maxTasks = 250_000 // in one file; each takes some kilobytes on its way to the ledger
 )
 
 // The formats that code refers to by name.
@@ -91,12 +87,12 @@ func Read(path string, stdin io.Reader, options Options) (result Result, err err
 
 func readPath(path string, stdin io.Reader, options Options) (Result, error) {
 	if path == "-" {
-		const name = "standard input"
-		text, err := textfile.Read(stdin, name, limitMiB)
-		if err != nil {
+		read := tally{name: "standard input"}
+		text, err := textfile.Read(stdin, read.name, limitMiB)
+		if err = cmp.Or(err, read.add(text)); err != nil {
 			return Result{}, err
 		}
-		return parse(source{name, text, options})
+		return parse(source{read.name, text, options})
 	}
 	switch info, err := os.Stat(path); {
 	case os.IsNotExist(err):
@@ -104,11 +100,11 @@ func readPath(path string, stdin io.Reader, options Options) (Result, error) {
 	case err == nil && info.IsDir():
 		return readDir(path, options)
 	}
-	return readFile(path, options)
+	return readFile(path, options, &tally{name: path})
 }
 
-func readFile(path string, options Options) (Result, error) {
-	text, err := textfile.ReadFile(path, path, limitMiB)
+func readFile(path string, options Options, read *tally) (Result, error) {
+	text, err := read.readFile(path)
 	if err != nil {
 		return Result{}, err
 	}
@@ -116,9 +112,6 @@ func readFile(path string, options Options) (Result, error) {
 }
 
 func parse(src source) (Result, error) {
-	if err := textfile.CheckValueCount(src.name, src.text); err != nil {
-		return Result{}, err
-	}
 	// With more fences, the first and the last may belong to different blocks.
 	if strings.Count("\n"+src.text, "\n```") == 2 {
 		src.text = textfile.Unfence(src.text)
@@ -138,18 +131,10 @@ func (f format) parse(src source) (Result, error) {
 		return Result{}, err
 	}
 	if b.overfull() {
-		return Result{}, tooManyTasks(src)
+		return Result{}, tooManyTasks(src.name)
 	}
 	if len(b.items) == 0 && !f.matches(src.text) {
 		return Result{}, src.at(0).Errorf("holds no tasks in the %s format; check the file, or leave --format out", f.name)
 	}
 	return b.result(f.name), nil
-}
-
-func tooManyTasks(src source) error {
-	return src.at(0).Errorf("holds more than the limit of %d tasks; split it, and import the parts one by one", maxTasks)
-}
-
-func noTasks(src source) error {
-	return src.at(0).Errorf("holds no tasks; list them like this: tasks: [{title: Add a health check}]")
 }

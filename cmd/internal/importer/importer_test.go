@@ -2,6 +2,8 @@ package importer
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -69,6 +71,26 @@ func TestTooManyTasksAreRefused(t *testing.T) {
 	for _, task := range []string{"- title: a\n", "- [ ] a\n"} {
 		if _, err := readText(strings.Repeat(task, maxTasks+1)); err == nil || !strings.Contains(err.Error(), "limit of 250000 tasks") {
 			t.Errorf("%q: got %v", task, err)
+		}
+	}
+}
+
+func TestLimitsCountAWholeDirectory(t *testing.T) {
+	const backlogTask = "---\nid: t\nstatus: To Do\n---\n"
+	for _, c := range []struct{ extension, half, want string }{
+		{".yaml", "tasks: []\n#" + strings.Repeat("x", limitMiB<<19), "64 MiB"},
+		{".yaml", "tasks: []\n#" + strings.Repeat(",", maxMarks/2), "4000000 lines"},
+		{".yaml", strings.Repeat("- title: a\n", maxTasks/2+1), "250000 tasks"},
+		{".md", backlogTask + strings.Repeat(" ", limitMiB<<19), "64 MiB"},
+	} {
+		dir := t.TempDir()
+		for _, name := range []string{"a", "b"} {
+			if err := os.WriteFile(filepath.Join(dir, name+c.extension), []byte(c.half), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := Read(dir, nil, Options{}); err == nil || !strings.Contains(err.Error(), dir+": holds more than the limit of "+c.want) {
+			t.Errorf("%s of %s: got %v", c.want, c.extension, err)
 		}
 	}
 }

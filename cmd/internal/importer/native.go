@@ -2,31 +2,23 @@ package importer
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 
-	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/textfile"
 	"sdj/events"
 )
 
 type nativeTask struct {
-	At           textfile.Pos
-	ID           string             `key:"id"`
-	Title        string             `key:"title"`
-	Body         string             `key:"body"`
-	Needs        []string           `key:"needs"`
-	Paths        []string           `key:"paths"`
-	Priority     *int               `key:"priority"`
-	Estimate     events.Duration    `key:"estimate"`
-	Mode         config.Mode        `key:"mode"`
-	Capabilities []string           `key:"capabilities"`
-	Proficiency  config.Proficiency `key:"proficiency"`
-	Review       bool               `key:"review"`
-	Approve      bool               `key:"approve"`
-	Human        bool               `key:"human"`
-	Milestone    bool               `key:"milestone"`
-	State        nativeState        `key:"state"`
+	At textfile.Pos
+	Settings
+	Title string      `key:"title"`
+	Body  string      `key:"body"`
+	State nativeState `key:"state"`
 }
+
+// TaskType is what one task of the native format is read into, for its schema.
+func TaskType() reflect.Type { return reflect.TypeFor[nativeTask]() }
 
 type nativeState struct{ events.Status }
 
@@ -43,7 +35,7 @@ func readNative(src source) ([]events.Draft, error) {
 	drafts := make([]events.Draft, len(tasks))
 	lines := make(map[string]int, len(tasks))
 	for i, t := range tasks {
-		drafts[i] = t.draft()
+		drafts[i] = events.Draft{Task: t.Task(t.Title, t.Body), State: cmp.Or(t.State.Status, events.Todo)}
 		if err := checkDraft(drafts[i], t.At, lines); err != nil {
 			return nil, err
 		}
@@ -65,10 +57,10 @@ func decodeNative(src source) ([]nativeTask, error) {
 		err = doc.Decode(&file)
 	}
 	if err == nil && file.Tasks == nil {
-		err = noTasks(src)
+		err = src.at(0).Errorf("holds no tasks; list them like this: tasks: [{title: Add a health check}]")
 	}
 	if len(file.Tasks) > maxTasks {
-		err = tooManyTasks(src)
+		err = tooManyTasks(src.name)
 	}
 	return file.Tasks, err
 }
@@ -91,30 +83,4 @@ func checkDraft(d events.Draft, at textfile.Pos, lines map[string]int) error {
 	}
 	lines[id] = at.Line
 	return nil
-}
-
-func (t nativeTask) draft() events.Draft {
-	task := events.NewTask(t.Title)
-	task.ID, task.Body, task.Paths = strings.TrimSpace(t.ID), t.Body, t.Paths
-	task.Needs, task.Capabilities = splitCommas(t.Needs), splitCommas(t.Capabilities)
-	if t.Priority != nil {
-		task.Priority = *t.Priority
-	}
-	task.Estimate = cmp.Or(t.Estimate, task.Estimate)
-	task.Mode = cmp.Or(events.Mode(t.Mode), task.Mode)
-	task.Proficiency = cmp.Or(events.Proficiency(t.Proficiency), task.Proficiency)
-	task.Review, task.Approve, task.Human, task.Milestone = t.Review, t.Approve, t.Human, t.Milestone
-	return events.Draft{Task: task, State: cmp.Or(t.State.Status, events.Todo)}
-}
-
-// splitCommas reads `needs: a, b` as the flag --needs a,b is read.
-func splitCommas(items []string) (names []string) {
-	for _, item := range items {
-		for name := range strings.SplitSeq(item, ",") {
-			if name = strings.TrimSpace(name); name != "" {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }

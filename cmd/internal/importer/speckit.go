@@ -51,7 +51,9 @@ type specReader struct {
 func readSpecKit(src source, b *backlog) error {
 	r := specReader{backlog: b, spelling: map[string]string{}}
 	for _, l := range b.linesOf(src) {
-		r.read(src, l)
+		if r.read(src, l); b.overfull() {
+			return tooManyTasks(src.name)
+		}
 	}
 	for _, e := range r.entries {
 		e.Body = paragraphs(dedent(e.below), e.Body)

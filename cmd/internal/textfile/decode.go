@@ -31,32 +31,17 @@ type ListUnmarshaler interface {
 // for a list of one. An absent or empty value leaves the target as it was, so
 // defaults can be set beforehand.
 func (d *Document) Decode(target any) error {
-	dec := decoder{Document: d, budget: len(d.text)*nodeCost + aliasAllowance, layouts: map[reflect.Type]*layout{}}
-	if strings.Contains(d.text, " ! ") || strings.Contains(d.text, "[! ") {
-		dec.bangs = bangsIn(d.text)
-	}
-	return dec.value(d.root, reflect.ValueOf(target).Elem(), "the top level")
+	return d.decoder().value(d.root, reflect.ValueOf(target).Elem(), "the top level")
 }
 
 type decoder struct {
 	*Document
 	budget  int
 	layouts map[reflect.Type]*layout
-	bangs   map[[2]int]bool
 }
 
-// bangsIn has the line and column of each "! ". At the start of a value the
-// parser drops it without trace, which would invert a check like `! grep TODO`.
-func bangsIn(text string) map[[2]int]bool {
-	bangs, line, column := map[[2]int]bool{}, 1, 0
-	for i, r := range text {
-		if column++; r == '\n' {
-			line, column = line+1, 0
-		} else if strings.HasPrefix(text[i:], "! ") {
-			bangs[[2]int{line, column}] = true
-		}
-	}
-	return bangs
+func (d *Document) decoder() *decoder {
+	return &decoder{Document: d, budget: len(d.text)*nodeCost + aliasAllowance, layouts: map[reflect.Type]*layout{}}
 }
 
 // resolve follows an alias and charges for the visit, which stops alias bombs.
@@ -67,7 +52,7 @@ func (d *decoder) resolve(n *yaml.Node) (*yaml.Node, error) {
 	if d.budget -= nodeCost + len(n.Value); d.budget < 0 {
 		return nil, d.at(n).Errorf("aliases repeat more than %d MiB of data; write the values out", aliasAllowance>>20)
 	}
-	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") || d.bangs[[2]int{n.Line, n.Column}] {
+	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") || d.bangs[place{n.Line, n.Column}] {
 		return nil, d.at(n).Errorf("YAML reads a leading ! as a tag and would drop it; put the value in quotes")
 	}
 	return n, nil

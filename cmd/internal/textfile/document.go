@@ -11,17 +11,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	nullTag = "!!null"
-	// maxMarks bounds memory, which a size does not: a value of two bytes takes a hundred times that once parsed.
-	maxMarks = 4_000_000
-)
+const nullTag = "!!null"
 
 // Document is parsed YAML or JSON.
 type Document struct {
-	name string
-	text string
-	root *yaml.Node
+	name  string
+	text  string
+	root  *yaml.Node
+	bangs map[place]bool
 }
 
 // Parse reads one YAML or JSON document. Text without any is an empty document.
@@ -37,19 +34,6 @@ func Parse(name, text string) (*Document, error) {
 	return doc, err
 }
 
-// CheckValueCount refuses text with too many of the marks that start a line or a value.
-// Those inside strings count too, since it has to decide before any parsing.
-func CheckValueCount(name, text string) error {
-	marks := 0
-	for _, mark := range []string{",", ":", "[", "{", "\n", "- ", "-\t", "? ", "?\t"} {
-		marks += strings.Count(text, mark)
-	}
-	if marks > maxMarks {
-		return Pos{File: name}.Errorf("more than the limit of %d lines, commas, colons, brackets and list items; check that it is the right file, or split it", maxMarks)
-	}
-	return nil
-}
-
 // Unfence drops a Markdown code fence around the whole text, as a paste from a
 // chat has. Line numbers stay as they were.
 func Unfence(text string) string {
@@ -63,7 +47,7 @@ func Unfence(text string) string {
 }
 
 func (d *Document) parseYAML() error {
-	d.root = &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
+	d.root, d.bangs = &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}, bangsIn(d.text)
 	for decoder := yaml.NewDecoder(strings.NewReader(d.text)); ; {
 		var next yaml.Node
 		switch err := decoder.Decode(&next); {
@@ -78,6 +62,28 @@ func (d *Document) parseYAML() error {
 			d.root = next.Content[0]
 		}
 	}
+}
+
+type place struct{ line, column int }
+
+// bangsIn finds each "! " that may start a value. There the parser drops it
+// without trace, which would invert a check like `! grep TODO`.
+func bangsIn(text string) map[place]bool {
+	if !strings.Contains(text, "! ") {
+		return nil
+	}
+	bangs, at, before := map[place]bool{}, place{line: 1}, '\n'
+	for i, r := range text {
+		if at.column++; r == '\n' {
+			at = place{line: at.line + 1}
+		} else if strings.HasPrefix(text[i:], "! ") && strings.ContainsRune("\n:-,[{", before) {
+			bangs[at] = true
+		}
+		if r != ' ' && r != '\t' {
+			before = r
+		}
+	}
+	return bangs
 }
 
 func (d *Document) syntaxError(err error) error {

@@ -11,20 +11,20 @@ import (
 // layout is what Decode needs to know about a struct type.
 type layout struct {
 	keys   []string
-	fields []int // the field of each key
-	pos    int   // the field of type Pos, or -1
+	fields [][]int // the field of each key
+	pos    []int   // the field of type Pos, if any
 }
 
 func (d *decoder) layoutOf(t reflect.Type) *layout {
 	if known := d.layouts[t]; known != nil {
 		return known
 	}
-	l := &layout{pos: -1}
-	for i := range t.NumField() {
-		if field := t.Field(i); field.Type == reflect.TypeFor[Pos]() {
-			l.pos = i
+	l := &layout{}
+	for _, field := range reflect.VisibleFields(t) {
+		if field.Type == reflect.TypeFor[Pos]() {
+			l.pos = field.Index
 		} else if key := field.Tag.Get("key"); key != "" {
-			l.keys, l.fields = append(l.keys, key), append(l.fields, i)
+			l.keys, l.fields = append(l.keys, key), append(l.fields, field.Index)
 		}
 	}
 	d.layouts[t] = l
@@ -33,8 +33,8 @@ func (d *decoder) layoutOf(t reflect.Type) *layout {
 
 func (d *decoder) structure(n *yaml.Node, v reflect.Value, key string) error {
 	l := d.layoutOf(v.Type())
-	if l.pos >= 0 {
-		v.Field(l.pos).Set(reflect.ValueOf(d.at(n)))
+	if l.pos != nil {
+		v.FieldByIndex(l.pos).Set(reflect.ValueOf(d.at(n)))
 	}
 	entries, err := d.entries(n, key, 0)
 	if err != nil {
@@ -45,7 +45,7 @@ func (d *decoder) structure(n *yaml.Node, v reflect.Value, key string) error {
 		if i < 0 {
 			return e.at.Errorf("unknown key %.60q; the nearest known key is %q", e.key, Nearest(e.key, l.keys))
 		}
-		if err := d.value(e.value, v.Field(l.fields[i]), e.key); err != nil {
+		if err := d.value(e.value, v.FieldByIndex(l.fields[i]), e.key); err != nil {
 			return err
 		}
 	}

@@ -19,8 +19,7 @@ func (d *Document) Fields(name string) ([]Field, error) {
 	if isNull(d.root) {
 		return nil, nil
 	}
-	dec := decoder{Document: d, budget: len(d.text)*nodeCost + aliasAllowance, layouts: map[reflect.Type]*layout{}}
-	entries, err := dec.entries(d.root, name, 0)
+	entries, err := d.decoder().entries(d.root, name, 0)
 	fields := make([]Field, len(entries))
 	for i, e := range entries {
 		fields[i] = Field{e.key, e.at, d.part(e.value)}
@@ -44,13 +43,12 @@ func (d *Document) Pos() Pos { return d.at(d.root) }
 
 // Decode fills target from the value, as Document.Decode does.
 func (f Field) Decode(target any) error {
-	dec := decoder{Document: f.Value, budget: len(f.Value.text)*nodeCost + aliasAllowance, layouts: map[reflect.Type]*layout{}}
-	return dec.value(f.Value.root, reflect.ValueOf(target).Elem(), f.Key)
+	return f.Value.decoder().value(f.Value.root, reflect.ValueOf(target).Elem(), f.Key)
 }
 
 func (d *Document) part(n *yaml.Node) *Document {
 	if n.Alias != nil {
 		n = n.Alias
 	}
-	return &Document{name: d.name, text: d.text, root: n}
+	return &Document{name: d.name, text: d.text, root: n, bangs: d.bangs}
 }

@@ -65,6 +65,8 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		"- id: a\n---\n- id: b":           "f:2: a second YAML document",
 		"- id: a\n  needs: b: c":          "f:2: not valid YAML",
 		"- id: !urgent fix":               "as a tag",
+		"- needs: [a,! grep x]":           "as a tag",
+		"- id:\t! grep x":                 "as a tag",
 		"- id: ! grep x":                  "as a tag",
 		"- id:\u00a0a\n  flag: no":        "no-break space",
 		"- id: a\n\tflag: no":             "not tabs",
@@ -84,6 +86,14 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		if _, input := errors.AsType[*gitcore.InputError](err); !input || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %.200v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestPartsKeepALeadingBang(t *testing.T) {
+	doc, _ := Parse("f", "command: ! grep x")
+	fields, err := doc.Fields("the top level")
+	if err != nil || fields[0].Decode(new(string)) == nil {
+		t.Errorf("the ! was dropped in silence (%v)", err)
 	}
 }
 
