@@ -74,24 +74,29 @@ func (d *Display) Close() {
 
 func (d *Display) loop() {
 	defer close(d.closed)
-	resized := make(chan os.Signal, 1)
-	signal.Notify(resized, syscall.SIGWINCH)
-	defer signal.Stop(resized)
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGTSTP)
+	defer signal.Stop(signals)
 	tick := time.NewTicker(tickEvery)
 	defer tick.Stop()
+	var due <-chan time.Time
 	for {
 		select {
 		case <-d.closing:
 			return
-		case <-d.wake:
-		case <-resized:
-		case <-tick.C:
-		}
-		select {
-		case <-d.closing:
-			return
-		case <-time.After(frameGap):
+		case <-due:
+			due = nil
 			d.draw()
+			continue
+		case <-d.wake:
+		case <-tick.C:
+		case sig := <-signals:
+			if sig == syscall.SIGTSTP {
+				d.screen.suspend()
+			}
+		}
+		if due == nil {
+			due = time.After(frameGap)
 		}
 	}
 }

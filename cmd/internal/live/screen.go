@@ -28,8 +28,9 @@ type screen struct {
 }
 
 const (
+	eraseRest = "\x1b[J"
 	// The space keeps tmux from taking it for a cleared screen, which it copies to the scrollback.
-	eraseBelow = "\r \x1b[J\r"
+	eraseBelow = "\r " + eraseRest + "\r"
 	// A terminal may think a character wider than we do.
 	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
 )
@@ -71,4 +72,16 @@ func (s *screen) draw(staying, frame []line, width int) {
 	}
 	s.shown = below.String()
 	_, _ = io.WriteString(s.out, erase+above.String()+s.shown) // a terminal that has gone away does not stop the work
+}
+
+// suspend takes the frame away and stops the process, as Ctrl-Z asks.
+func (s *screen) suspend() {
+	if s.shown != "" {
+		// The shell may have printed its prompt by now, so the cursor stays where it is.
+		_, _ = io.WriteString(s.out, eraseRest)
+		s.shown = ""
+	}
+	// Go cannot give SIGTSTP its default action back. SIGTTIN stops us likewise and,
+	// unlike SIGSTOP, does nothing where there is no shell to continue the job.
+	_ = unix.Kill(os.Getpid(), unix.SIGTTIN)
 }
