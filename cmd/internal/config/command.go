@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"sdj/cmd/internal/textfile"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -16,7 +19,7 @@ import (
 type Command []string
 
 const (
-	useAShell = "list the commands one by one, or write [sh, -c, \"...\"]"
+	useAShell = "list the commands one by one, or write sh -c '...'"
 	// maxBrackets bounds the nesting, and so the stack, of the shell parser.
 	maxBrackets = 1000
 )
@@ -25,7 +28,7 @@ var (
 	errOperator = errors.New("CFG-001: commands run without a shell, so an operator (&&, ||, |, ;, >, <, &) " +
 		"or a second line would skip part of this one; " + useAShell)
 	errExpansion = errors.New("CFG-001: commands run without a shell, so $NAME, $(...) and `...` are not expanded; " +
-		"put the text in single quotes to pass it as it is, or write [sh, -c, \"...\"]")
+		"put the text in single quotes to pass it as it is, or write sh -c '...'")
 
 	operator = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([&|;]+|[0-9&]?(>>?|<{1,3})(&[0-9-]|/dev/null)?)$`)
@@ -38,6 +41,9 @@ var (
 func (c *Command) UnmarshalList(words []string) error {
 	if len(words) == 0 || strings.TrimSpace(words[0]) == "" {
 		return errors.New("CFG-001: the command is empty; name a program")
+	}
+	if words[0][0] == '-' || slices.Equal(words, []string{"test"}) {
+		return fmt.Errorf("CFG-001: %.40q is an argument, not a command; each entry of a list of commands is a whole one, as in [make test, make lint]", words[0])
 	}
 	for i, word := range words {
 		if operator().MatchString(word) {
@@ -123,6 +129,23 @@ func unescape(text string, quoted bool) string {
 		out.WriteByte(text[i])
 	}
 	return out.String()
+}
+
+// refuseJoinedCommands finds commands on lines of their own without their dashes.
+// YAML joins those into one, and `npm run lint npm test` passes without a test.
+func refuseJoinedCommands(doc *textfile.Document, source string) error {
+	unquoted := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace
+	fields, _ := doc.Fields("") // decoding reports what is wrong with them
+	for _, field := range fields {
+		var value string
+		if field.Key != "verify" && field.Key != "setup" || field.Value.IsList() || field.Decode(&value) != nil {
+			continue
+		}
+		if !strings.Contains(value, "\\\n") && !json.Valid([]byte(source)) && !strings.Contains(unquoted(source), unquoted(strings.TrimSpace(value))) {
+			return field.At.Errorf("CFG-001: the lines of %s would be joined into one command; start each command with \"- \"", field.Key)
+		}
+	}
+	return nil
 }
 
 // String spells the command as one would type it into a shell.

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -76,8 +77,18 @@ func LoadDefaults(root string) (Defaults, error) {
 	return d, err
 }
 
-func decodeFile(root, name string, target any) error {
+// readFile refuses to take a file for missing when it is there as .yml, since
+// what it protects or forbids would silently not hold.
+func readFile(root, name string) (string, error) {
 	text, err := textfile.ReadFile(filepath.Join(root, name), name, limitMiB)
+	if stem, isYAML := strings.CutSuffix(name, ".yaml"); isYAML && errors.Is(err, fs.ErrNotExist) && gitcore.Exists(filepath.Join(root, stem+".yml")) {
+		return "", gitcore.Invalid("%s.yml is not read; rename it to %s", stem, name)
+	}
+	return text, err
+}
+
+func decodeFile(root, name string, target any) error {
+	text, err := readFile(root, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -94,7 +105,7 @@ func decodeFile(root, name string, target any) error {
 	if err := doc.CheckValues(refuseHomePath); err != nil {
 		return err
 	}
-	return doc.Decode(target)
+	return cmp.Or(doc.Decode(target), refuseJoinedCommands(doc, text))
 }
 
 func (c *Config) checkReferences() error {
@@ -111,11 +122,14 @@ func (c *Config) checkReferences() error {
 
 // CheckRunnable reports what must be settled before work may land.
 func (c *Config) CheckRunnable() error {
-	if c.Verify == nil {
-		return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; "+
-			"run `git sdj init`, or add a line such as `verify: [make test]` (`verify: []` lands without checks)", DefaultsFile)
+	if c.Verify != nil {
+		return nil
 	}
-	return nil
+	next := "add a line such as `verify: [make test]` (`verify: []` lands without checks)"
+	if !gitcore.Exists(filepath.Join(c.Root, DefaultsFile)) {
+		next = "run `git sdj init` to write that file"
+	}
+	return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; %s", DefaultsFile, next)
 }
 
 // ProtectGlobs is Protect as plain strings.

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,6 +77,11 @@ func TestRefusals(t *testing.T) {
 		{"", "parallel: 0", "from 1"},
 		{"", "timeout: 45", "with a unit"},
 		{"", "protect: ['a/[']", "not a glob"},
+		{"", "protect: [deploy/**, '!deploy/README']", "negated"},
+		{"", "verify:\n  npm run 'lint'\n  npm test\n", ":1: CFG-001: the lines of verify would be joined"},
+		{"", "setup: >\n  npm ci\n  make\n", "would be joined"},
+		{"", "verify: [make, test]", "is an argument"},
+		{"", "verify: [sh, -c, make]", "is an argument"},
 		{"", "reporter: nobody", "not an agent"},
 		{"", "commit_message: 'x {titel}'", "{titel}"},
 		{"", "exceptions: [{rule: SEC-001, member: a}]", "needs all of"},
@@ -92,6 +99,28 @@ func TestRefusals(t *testing.T) {
 		_, err := load(t, c.members, c.defaults)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), token) {
 			t.Errorf("%s%s: got %v, want %q", c.members, c.defaults, err, c.want)
+		}
+	}
+}
+
+func TestOneCommandNeedsNoDash(t *testing.T) {
+	for _, text := range []string{"verify:\n  make test", "verify: >\n  make test\n", `verify: "a \"b c\""`, "verify: 'a ''b'' c'", "verify: |\n  a \\\n  b\n", `{"verify": "a \u00e9"}`} {
+		if c, err := load(t, "", text); err != nil || len(c.Verify) != 1 {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestAFileEndingInYmlIsNotPassedOver(t *testing.T) {
+	for _, name := range []string{MembersFile, DefaultsFile, GuardFile, "governance/rules.yaml"} {
+		root := t.TempDir()
+		path := filepath.Join(root, strings.Replace(name, ".yaml", ".yml", 1))
+		if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, nil, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Load(root)
+		if said := fmt.Sprint(err, LoadGuard(root).Problems); !strings.Contains(said, "rename it to "+name) {
+			t.Errorf("%s: %s", name, said)
 		}
 	}
 }

@@ -42,7 +42,7 @@ type LimitPolicy struct {
 func (d *Defaults) LimitPolicy(provider string, critical bool) LimitPolicy {
 	p := LimitPolicy{
 		Action: ActionBlock, OnExhausted: ActionBlock, MaxAttempts: 3, InitialWait: time.Minute, MaxWait: 10 * time.Minute,
-		Multiplier: 3, Cooldown: map[LimitClass]Count{"rate_limit": 900},
+		Multiplier: 3, Cooldown: map[LimitClass]Count{LimitRate: 900},
 	}
 	if critical {
 		p.Action = ActionTryNext

@@ -35,13 +35,8 @@ type Denied struct {
 
 // AddRule appends a rule to the rules file, and writes only a file that is valid with it.
 func AddRule(root, name string, rule NewRule) error {
-	path := confine.RealPath(filepath.Join(root, name))
-	raw, err := os.ReadFile(path)
+	text, err := readFile(root, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	text, err := textfile.Read(bytes.NewReader(raw), name, limitMiB)
-	if err != nil {
 		return err
 	}
 	if _, err := textfile.Parse(name, text); err != nil {
@@ -53,7 +48,8 @@ func AddRule(root, name string, rule NewRule) error {
 	if err := cmp.Or(refuseSecrets(name, text), checkAdded(name, text, rule.ID)); err != nil {
 		return err
 	}
-	if bytes.Contains(raw, []byte("\r\n")) {
+	path := confine.RealPath(filepath.Join(root, name))
+	if raw, _ := os.ReadFile(path); bytes.Contains(raw, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

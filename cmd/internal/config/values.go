@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,6 +77,9 @@ func (g *Glob) UnmarshalText(text []byte) error {
 	pattern := strings.TrimSpace(string(text))
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
 		return fmt.Errorf("%.80q is not a glob; write one such as \"deploy/**\"", text)
+	}
+	if pattern[0] == '!' || slices.Contains(strings.Split(pattern, "/"), "..") {
+		return fmt.Errorf("%.80q would not match what it seems to: a glob cannot be negated with ! or climb with ..; name the files from the top", text)
 	}
 	*g = Glob(pattern)
 	return nil

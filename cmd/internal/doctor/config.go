@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,39 @@ func (e *exam) configuration() []Finding {
 			errs = append(errs, e.validate(m))
 		}
 	}
-	return orElse(failed(errs...), ok("a run would accept both files in .specdojo/"))
+	return append(orElse(failed(errs...), ok("a run would accept both files in .specdojo/")), e.idleSettings()...)
+}
+
+// idleSettings finds names that a run accepts, but that apply to nobody.
+func (e *exam) idleSettings() (found []Finding) {
+	const next = "correct the name, or remove the entry"
+	for _, name := range slices.Sorted(maps.Keys(e.config.Providers)) {
+		provider := e.config.Providers[name]
+		if provider.CommandTemplate == nil && name != config.CustomProvider && !slices.Contains(agent.Builtins(), name) {
+			found = append(found, warn(next, "%s: the provider %s is not built in and has no command_template", provider.At, name)...)
+		}
+		for _, nickname := range slices.Sorted(maps.Keys(provider.CommandParams.ByNickname)) {
+			if _, known := e.config.Members.Find(nickname); !known && e.membersErr == nil {
+				found = append(found, warn(next, "%s: by_nickname names %s, who is not a member", provider.At, nickname)...)
+			}
+		}
+	}
+	return found
+}
+
+// notify looks in the checkout, where that command runs.
+func (e *exam) notify() []Finding {
+	if len(e.config.Notify) == 0 {
+		return nil
+	}
+	program, ownPath := programOf(e.config.Notify)
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(e.Root, program)
+	}
+	if _, err := confine.LookPath(program); err != nil && !ownPath {
+		return warn("install it, or correct "+config.DefaultsFile, "%s is not installed or not executable, so nobody would be told", program)
+	}
+	return ok("%s is there, and was not started", program)
 }
 
 func (e *exam) validate(members ...config.Member) error {

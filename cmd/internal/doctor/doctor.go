@@ -81,6 +81,7 @@ func checks() []check {
 		{"ledger", (*exam).ledger},
 		{"config", (*exam).configuration},
 		{"commands", (*exam).commands},
+		{"notify", (*exam).notify},
 		{"exceptions", (*exam).exceptions},
 		{"members", (*exam).members},
 		{"tasks", (*exam).tasks},
@@ -88,6 +89,7 @@ func checks() []check {
 		{"sandbox", (*exam).sandbox},
 		{"hooks", (*exam).commitHooks},
 		{"guard", (*exam).guard},
+		{"guard", (*exam).guardFiles},
 		{"include", (*exam).envFiles},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/runner"
 	"sdj/events"
+	"sdj/gitcore"
 	"sdj/protect/confine"
 )
 
@@ -27,7 +28,11 @@ func (e *exam) members() []Finding {
 		return nil
 	}
 	if !slices.ContainsFunc(e.config.Members, enabledAgent) {
-		return fail("install an agent CLI and run `git sdj init`, or add one there", "SEL-001: %s lists no enabled agent", config.MembersFile)
+		next := "add one there, such as {nickname: claude, provider: claude}"
+		if !gitcore.Exists(filepath.Join(e.Root, config.MembersFile)) {
+			next = "run `git sdj init` to write that file"
+		}
+		return fail(next, "SEL-001: %s lists no enabled agent", config.MembersFile)
 	}
 	clis := e.clis()
 	found := make([][]Finding, len(clis))
