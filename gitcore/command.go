@@ -171,3 +171,6 @@ func retryLocked(attempt func() error) error {
 	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(lockPatience))
 	return last
 }
+
+// ShellWord quotes text as one word of a POSIX shell.
+func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

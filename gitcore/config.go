@@ -87,10 +87,3 @@ func (r *Repo) HooksDir(root string) (string, error) {
 	}
 	return absolute(root, path), nil
 }
-
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}

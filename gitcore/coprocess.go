@@ -72,3 +72,18 @@ func (p *coprocess) close() {
 	defer p.mu.Unlock()
 	_ = p.stop(nil) // every request has had its answer
 }
+
+// exchange sends a request and reads lines up to the wanted one.
+func (p *coprocess) exchange(request, want string) error {
+	if err := p.start(); err != nil {
+		return err
+	}
+	_, err := p.in.WriteString(request)
+	for line := ""; err == nil && line != want; {
+		line, err = p.out.ReadString('\n')
+	}
+	if err != nil {
+		return p.stop(fmt.Errorf("update refs: %w", err))
+	}
+	return nil
+}

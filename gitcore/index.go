@@ -1,6 +1,7 @@
 package gitcore
 
 import (
+	"os"
 	"strings"
 )
 
@@ -132,4 +133,21 @@ func (c Checkout) RestoreMissing(paths []string) error {
 		return nil
 	}
 	return c.git("checkout-index", "--quiet", "-z", "--stdin").input(joinNUL(paths)).run()
+}
+
+// CopyIndex copies an index file with its time, by which Git knows which
+// entries it may trust.
+func CopyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := ReplaceFile(to, data); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

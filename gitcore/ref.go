@@ -52,21 +52,6 @@ func (r *Repo) transaction(updates []RefUpdate) (string, error) {
 	return request.String(), nil
 }
 
-// exchange sends a request and reads lines up to the wanted one.
-func (p *coprocess) exchange(request, want string) error {
-	if err := p.start(); err != nil {
-		return err
-	}
-	_, err := p.in.WriteString(request)
-	for line := ""; err == nil && line != want; {
-		line, err = p.out.ReadString('\n')
-	}
-	if err != nil {
-		return p.stop(fmt.Errorf("update refs: %w", err))
-	}
-	return nil
-}
-
 // explainUpdate tells a lost race from other failures by looking at the refs,
 // since Git's wording differs between versions and ref formats.
 func (r *Repo) explainUpdate(err error, updates []RefUpdate) error {
@@ -96,4 +81,18 @@ func (r *Repo) Refs(prefixes ...string) ([]Ref, error) {
 		refs = append(refs, Ref{name, OID(id)})
 	}
 	return refs, err
+}
+
+// AwaitRef returns once no update of a ref is under way. A git process
+// outlives a runner that is killed, and may yet finish a landing.
+func (r *Repo) AwaitRef(name string) error {
+	tip, err := r.Resolve(name)
+	if err != nil || tip == "" {
+		return err
+	}
+	err = r.git("update-ref", "--no-deref", "--stdin").input([]byte("verify " + name + " " + string(tip) + "\n")).run()
+	if IsLocked(err) {
+		return err
+	}
+	return nil // any other failure means that it has moved
 }

@@ -56,23 +56,6 @@ func (c Checkout) Shadow() (*Shadow, error) {
 	return s, c.pointAt(s.Dir)
 }
 
-// CopyIndex copies an index file with its time, by which Git knows which
-// entries it may trust.
-func CopyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := ReplaceFile(to, data); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
-}
-
 func (s *Shadow) addRefs(files map[string]string) (err error) {
 	c := s.checkout
 	refs, err := c.repo.Refs("refs/heads", "refs/tags", "refs/remotes")
@@ -122,7 +105,7 @@ email = %s
 	// Hooks are called where they are, since they may look for files beside
 	// themselves, but an installer must not find that place.
 	for name, path := range hooks {
-		files["hooks/"+name] = "#!/bin/sh\nexec '" + strings.ReplaceAll(path, "'", `'\''`) + "' \"$@\"\n"
+		files["hooks/"+name] = "#!/bin/sh\nexec " + ShellWord(path) + " \"$@\"\n"
 	}
 	if config.Get("core.hookspath") != "" {
 		s.config += "[core]\nhooksPath = " + quote(filepath.Join(s.Dir, "hooks")) + "\n"

@@ -15,40 +15,52 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if t.Base.ID == target.ID {
 		return nil
 	}
-	work, err := t.Capture()
-	if err != nil {
-		return err
-	}
-	merge, err := t.mergeWith(work, target.ID, "")
+	merge, err := t.mergeWith(target.ID, "")
 	if err != nil {
 		return err
 	}
 	if merge.Conflicted && !keepConflicts {
 		return &ConflictError{merge.Files}
 	}
-	incoming, err := t.manager.repo.DiffTrees(work.Tree, merge.Tree)
-	if err != nil {
-		return err
-	}
-	t.state.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(t.state.Conflicts, merge.Files...))))
-	if made := t.state.Preparation.Made; len(overlap(gitcore.Paths(made), gitcore.Paths(incoming))) > 0 {
-		t.state.Preparation.For = "" // the merge overwrites something that setup made
-	}
-	if err := errors.Join(t.save(), t.apply(work, incoming)); err != nil {
+	if err := t.takeIn(merge); err != nil {
 		return err
 	}
 	return t.adoptBase(target, merge.Tree)
 }
 
+// inflow is a merge into the work that has not reached the files yet.
+type inflow struct {
+	gitcore.Merge
+	work    Work
+	changes []gitcore.Change
+}
+
 // mergeWith merges a commit into the work, which contains the commit known too.
-func (t *Task) mergeWith(work Work, theirs, known gitcore.OID) (gitcore.Merge, error) {
-	batch := t.manager.repo.NewBatch()
-	parents := []gitcore.OID{t.Head.ID, t.checkout.MergeHead(), known}
-	ours, err := batch.Commit(gitcore.NewCommit{Tree: work.Tree, Parents: parents, Message: "work in progress"})
-	if err := errors.Join(err, batch.Flush()); err != nil {
-		return gitcore.Merge{}, err
+func (t *Task) mergeWith(theirs, known gitcore.OID) (in inflow, err error) {
+	if in.work, err = t.Capture(); err != nil {
+		return in, err
 	}
-	return t.manager.repo.MergeTree(ours, theirs)
+	repo := t.manager.repo
+	batch := repo.NewBatch()
+	parents := []gitcore.OID{t.Head.ID, t.checkout.MergeHead(), known}
+	ours, err := batch.Commit(gitcore.NewCommit{Tree: in.work.Tree, Parents: parents, Message: "work in progress"})
+	if err := errors.Join(err, batch.Flush()); err != nil {
+		return in, err
+	}
+	if in.Merge, err = repo.MergeTree(ours, theirs); err != nil {
+		return in, err
+	}
+	in.changes, err = repo.DiffTrees(in.work.Tree, in.Tree)
+	return in, err
+}
+
+// takeIn writes a merge to the files, conflict markers and all.
+func (t *Task) takeIn(in inflow) error {
+	t.state.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(t.state.Conflicts, in.Files...))))
+	if made := t.state.Preparation.Made; len(overlap(gitcore.Paths(made), gitcore.Paths(in.changes))) > 0 {
+		t.state.Preparation.For = "" // the merge overwrites something that setup made
+	}
+	return errors.Join(t.save(), t.apply(in.work, in.changes))
 }
 
 // adoptBase records that the files now contain the target. A branch without

@@ -57,15 +57,6 @@ func (t *Task) RunHooks(ctx context.Context, work Work, message string, launch L
 	return work, made.Message, err
 }
 
-// apply makes changes to the files, which hold the captured work.
-func (t *Task) apply(work Work, changes []gitcore.Change) error {
-	files, err := t.manager.repo.EditTree(work.files, changes)
-	if err != nil {
-		return err
-	}
-	return t.setFiles(files)
-}
-
 func (t *Task) commitInShadow(ctx context.Context, work Work, message string, launch Launch) (made gitcore.Commit, err error) {
 	const index = "sdj-commit-index"
 	if err := t.indexOf(work, index); err != nil {
@@ -155,27 +146,6 @@ func (t *Task) WithTrailer(message string) string {
 }
 
 func hasLine(text, line string) bool { return slices.Contains(strings.Split(text, "\n"), line) }
-
-// Landed returns the commit by which the task's branch reached the target
-// after since, or "". A rebase of the target drops the merge but keeps the
-// task's own commit, with its trailer and its author's time.
-func (m *Manager) Landed(id string, since gitcore.OID, target gitcore.Commit) (gitcore.OID, error) {
-	head, err := m.repo.ReadCommit(gitcore.BranchRef(Branch(m.Project, id)))
-	if err != nil || head.ID == "" || head.ID == since {
-		return "", err
-	}
-	commits, err := m.commitsOf(id, since, target)
-	var landed gitcore.OID
-	for _, commit := range commits {
-		if len(commit.Parents) == 2 && commit.Parents[1] == head.ID {
-			return commit.ID, err
-		}
-		if commit.Author == head.Author && commit.Message == head.Message {
-			landed = commit.ID
-		}
-	}
-	return landed, err
-}
 
 // CommittedChanges lists what each of the branch's own commits changed,
 // also where a later one undid it.

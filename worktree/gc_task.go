@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -134,12 +133,10 @@ func discardCommand(item Item, settle string) string {
 		steps = append(steps, settle)
 	}
 	if item.Path != "" {
-		steps = append(steps, "git worktree remove --force --force "+shellWord(item.Path))
+		steps = append(steps, "git worktree remove --force --force "+gitcore.ShellWord(item.Path))
 	}
 	if item.Branch != "" {
-		steps = append(steps, "git branch -D "+shellWord(item.Branch))
+		steps = append(steps, "git branch -D "+gitcore.ShellWord(item.Branch))
 	}
 	return strings.Join(steps, " && ")
 }
-
-func shellWord(text string) string { return fmt.Sprintf("'%s'", strings.ReplaceAll(text, "'", `'\''`)) }

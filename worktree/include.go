@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -147,4 +148,10 @@ func copyInto(root *os.Root, from, name string, present func(string) bool) error
 	}
 	_, err = io.Copy(out, in)
 	return errors.Join(err, out.Close())
+}
+
+// Included reports whether new worktrees get a copy of a file of the user's.
+func (m *Manager) Included() (func(name string) bool, error) {
+	included, err := m.included()
+	return func(name string) bool { return included[path.Clean(name)] != "" }, err
 }

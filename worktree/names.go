@@ -3,6 +3,7 @@
 package worktree
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -43,4 +44,17 @@ func TrailerLine(project, id string) string { return Trailer + ": " + project + 
 // IsTaskBranch reports whether a branch is named like a task's.
 func IsTaskBranch(branch string) bool {
 	return strings.HasPrefix(branch, BranchPrefix) && strings.Count(branch, "/") == 2
+}
+
+// CheckHome makes a directory where worktrees go, or where their home would, and removes it again.
+func CheckHome(repo *gitcore.Repo) error {
+	parent := Home(repo)
+	if !gitcore.Exists(parent) {
+		parent = filepath.Dir(parent)
+	}
+	dir, err := os.MkdirTemp(parent, ".sdj-probe-")
+	if err != nil {
+		return err
+	}
+	return os.Remove(dir)
 }

@@ -3,8 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -70,29 +68,4 @@ func (r Rehearsal) Merge(ctx context.Context, target string, landing Landing, op
 		return err
 	}
 	return q.verify(ctx, top.merge, []string{landing.Task})
-}
-
-// Included reports whether new worktrees get a copy of a file of the user's.
-func (m *Manager) Included() (func(name string) bool, error) {
-	included, err := m.included()
-	return func(name string) bool { return included[path.Clean(name)] != "" }, err
-}
-
-// Busy returns a *DirtyError while the user is merging, rebasing or bisecting the target, or holds a lock.
-func (t Target) Busy() error {
-	_, err := t.checkout()
-	return err
-}
-
-// CheckHome makes a directory where worktrees go, or where their home would, and removes it again.
-func CheckHome(repo *gitcore.Repo) error {
-	parent := Home(repo)
-	if !gitcore.Exists(parent) {
-		parent = filepath.Dir(parent)
-	}
-	dir, err := os.MkdirTemp(parent, ".sdj-probe-")
-	if err != nil {
-		return err
-	}
-	return os.Remove(dir)
 }

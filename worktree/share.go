@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"sdj/gitcore"
 )
@@ -22,24 +21,15 @@ func (t *Task) Portable(ctx context.Context, work Work, before gitcore.OID) (git
 // goes through the guards and the hooks here. known is the last shared commit
 // that the files contain. Conflicts are left for the agent.
 func (t *Task) Absorb(theirs, known gitcore.OID) error {
-	work, err := t.Capture()
+	merge, err := t.mergeWith(theirs, known)
 	if err != nil {
 		return err
 	}
-	merge, err := t.mergeWith(work, theirs, known)
-	if err != nil {
-		return err
-	}
-	repo := t.manager.repo
-	incoming, err := repo.DiffTrees(work.Tree, merge.Tree)
-	if err != nil {
-		return err
-	}
-	t.Fresh, t.state.Conflicts = false, append(t.state.Conflicts, merge.Files...)
-	err = ReadChanges(repo, incoming, func(path string, before, after []byte) {
-		if countMarkers(after) > countMarkers(before) && !slices.Contains(t.state.Conflicts, path) { // left by the other machine
-			t.state.Conflicts = append(t.state.Conflicts, path)
+	err = ReadChanges(t.manager.repo, merge.changes, func(path string, before, after []byte) {
+		if countMarkers(after) > countMarkers(before) { // perhaps left by the other machine
+			merge.Files = append(merge.Files, path)
 		}
 	})
-	return errors.Join(err, t.save(), t.apply(work, incoming))
+	t.Fresh = false
+	return errors.Join(err, t.takeIn(merge))
 }

@@ -2,9 +2,7 @@ package worktree
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,33 +10,6 @@ import (
 
 	"sdj/gitcore"
 )
-
-// DirtyError means that the user's own work is in the way of a landing.
-type DirtyError struct {
-	Dir       string
-	Files     []string
-	Operation string // a merge, rebase or the like that is under way
-	Lock      string // a lock file of another git command
-}
-
-func (e *DirtyError) Error() string {
-	if e.Lock != "" {
-		return fmt.Sprintf("another git command holds %s; let it finish or, if none is running, delete that file", e.Lock)
-	}
-	if e.Operation != "" {
-		return fmt.Sprintf("a %s is under way in %s; finish or abort it", e.Operation, e.Dir)
-	}
-	return fmt.Sprintf("your uncommitted files in %s would be overwritten: %s; commit or move them", e.Dir, List(e.Files))
-}
-
-// List names a few paths and counts the rest.
-func List(paths []string) string {
-	const shown = 20
-	if len(paths) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
-	}
-	return strings.Join(paths, ", ")
-}
 
 // Target is the branch that tasks land on.
 type Target struct {
@@ -204,95 +175,10 @@ func (t Target) unlessMoved(from gitcore.Commit, err error) error {
 	return err
 }
 
-// surprising reports whether the disk has something where a change adds a
-// file, or nothing where it modifies one.
-func surprising(dir string, change gitcore.Change) bool {
-	_, err := os.Lstat(filepath.Join(dir, change.Path))
-	if change.Old.ID != "" {
-		return err != nil && change.New.ID != ""
-	}
-	if err == nil {
-		return true
-	}
-	for parent := path.Dir(change.Path); parent != "."; parent = path.Dir(parent) {
-		if info, err := os.Lstat(filepath.Join(dir, parent)); err == nil && !info.IsDir() {
-			return true
-		}
-	}
-	return false
-}
-
-// inTheWay returns a *DirtyError if changes touch any staged, unstaged,
-// untracked or ignored file of a checkout.
-func inTheWay(c gitcore.Checkout, changes []gitcore.Change) error {
-	status, err := c.Status()
-	if err != nil {
-		return err
-	}
-	files := overlap(slices.Concat(status.Changed, status.Deleted, status.Staged, status.Nested), gitcore.Paths(changes))
-	for _, change := range changes {
-		// An ignored directory may take a new file, so long as it replaces nothing.
-		if change.Old.ID == "" && surprising(c.Dir, change) && len(overlap([]string{change.Path}, status.Ignored)) > 0 {
-			files = append(files, change.Path)
-		}
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	slices.Sort(files)
-	return &DirtyError{Dir: c.Dir, Files: slices.Compact(files)}
-}
-
-// Obstacle returns the *DirtyError that would stop a task's branch from landing now, or nil.
-func (t Target) Obstacle(id string) error {
-	c, err := t.checkout()
-	if err != nil || c.Dir == "" {
-		return err
-	}
-	task, taskErr := t.manager.find(id)
-	tip, tipErr := t.Tip()
-	if err := errors.Join(taskErr, tipErr); err != nil || task.Head.ID == "" {
-		return err
-	}
-	if err := task.findBase(tip); err != nil {
-		return err
-	}
-	merge, err := t.merge(tip, task.Base.ID, task.Head)
-	if err != nil || merge.Conflicted { // the queue will name the conflict
-		return err
-	}
-	changes, err := t.manager.repo.DiffTrees(tip.Tree, merge.Tree)
-	if err != nil {
-		return err
-	}
-	return inTheWay(c, subtract(changes, task.state.InPlace))
-}
-
 // merge is what tip would hold with a branch that left the target at base.
 func (t Target) merge(tip gitcore.Commit, base gitcore.OID, head gitcore.Commit) (gitcore.Merge, error) {
 	if tip.ID == base {
 		return gitcore.Merge{Tree: head.Tree}, nil
 	}
 	return t.manager.repo.MergeTree(tip.ID, head.ID)
-}
-
-// overlap lists the paths that equal, contain or lie below one of others.
-func overlap(paths, others []string) []string {
-	const exact, parent = 1, 2
-	known := map[string]int{}
-	for _, other := range others {
-		other = strings.TrimSuffix(other, "/")
-		known[other] |= exact
-		for dir := path.Dir(other); dir != "."; dir = path.Dir(dir) {
-			known[dir] |= parent
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if known[dir]&exact != 0 {
-				return false
-			}
-		}
-		return known[name] == 0
-	})
 }

@@ -88,14 +88,6 @@ func (t *Task) describe(files gitcore.OID, status gitcore.Status, err error) (Wo
 	return work, err
 }
 
-func without(list, drop []string) []string {
-	sorted := slices.Sorted(slices.Values(drop))
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool {
-		_, found := slices.BinarySearch(sorted, item)
-		return found
-	})
-}
-
 func (t *Task) workOf(files gitcore.OID) (Work, error) {
 	repo := t.manager.repo
 	changes, err := repo.DiffTrees(t.Base.Tree, files)
@@ -137,102 +129,6 @@ func (t *Task) Novel(work Work, target gitcore.Commit) ([]gitcore.Change, error)
 	return subtract(work.Changes, theirs), err
 }
 
-// subtract leaves out each change that has the same outcome as one in other.
-func subtract(changes, other []gitcore.Change) []gitcore.Change {
-	outcomes := outcomesOf(other)
-	return slices.DeleteFunc(slices.Clone(changes), func(change gitcore.Change) bool {
-		entry, found := outcomes[change.Path]
-		return found && entry == change.New
-	})
-}
-
-func outcomesOf(changes []gitcore.Change) map[string]gitcore.Entry {
-	outcomes := make(map[string]gitcore.Entry, len(changes))
-	for _, change := range changes {
-		outcomes[change.Path] = change.New
-	}
-	return outcomes
-}
-
-// Pure reports whether the worktree holds exactly work's tree and was set up
-// for it, so that a check passed here has been passed by that tree.
-func (t *Task) Pure(work Work) (bool, error) {
-	if len(work.ignored) > 0 || work.files != work.Tree || t.manager.SetupID != "" || gitcore.Exists(t.path("modules")) {
-		return false, nil
-	}
-	extra, err := t.scratch().Unindexed()
-	return len(extra) == 0, err
-}
-
-// Leftovers are files in a worktree that will not land.
-type Leftovers struct {
-	Ignored []string
-	Undone  []string // changed by what Preserve ran, and put back
-	BySetup []string
-}
-
-// Preserve runs something that may change files, such as the checks, and then
-// puts the work back as it was.
-func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
-	t.state.Frozen = work.files
-	if err := t.save(); err != nil {
-		return Leftovers{}, err
-	}
-	runErr := run()
-	status, err := t.restore(work.files)
-	if err == nil {
-		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())
-	}
-	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), gitcore.Paths(t.state.Preparation.Made)}
-	return left, errors.Join(runErr, err)
-}
-
-// restore makes the files that are not ignored hold a tree.
-func (t *Task) restore(files gitcore.OID) (gitcore.Status, error) {
-	scratch := t.scratch()
-	if err := t.state.Byproducts.add(t.checkout, nil); err != nil { // no agent has run since the capture
-		return gitcore.Status{}, err
-	}
-	status, err := statusWithout(scratch, t.foreign)
-	if err == nil && status.Dirty() {
-		if err = scratch.Stage(status); err == nil {
-			err = scratch.ResetFiles(files)
-		}
-	}
-	if err != nil {
-		return status, err
-	}
-	t.state.Frozen = ""
-	return status, t.save()
-}
-
-// setFiles replaces the files of the last capture with another tree.
-func (t *Task) setFiles(files gitcore.OID) error { return t.scratch().ResetFiles(files) }
-
-// Thaw takes away what checks or hooks had made when a crash cut them short.
-func (t *Task) Thaw() error {
-	if t.state.Frozen == "" {
-		return nil
-	}
-	// A `git gc` may have pruned the tree; then the files on disk are all there is.
-	if t.scratch().LoadIndex(t.state.Frozen) == nil && t.intact(t.state.Frozen) {
-		_, err := t.restore(t.state.Frozen)
-		return err
-	}
-	t.state.Frozen = ""
-	return t.save()
-}
-
-func (t *Task) intact(tree gitcore.OID) bool {
-	changes, err := t.manager.repo.DiffTrees(t.Head.Tree, tree)
-	for _, change := range changes {
-		if err == nil && change.New.ID != "" && change.New.Mode != gitcore.ModeSubmodule {
-			_, err = t.manager.repo.Read(string(change.New.ID))
-		}
-	}
-	return err == nil
-}
-
 // Inspect reads a task's work without changing its worktree, even while an
 // agent is busy there. from and to are empty when the task has no branch.
 func (m *Manager) Inspect(id string, target gitcore.Commit) (from, to gitcore.OID, err error) {
@@ -262,4 +158,13 @@ func (t *Task) peek() (Work, error) {
 		return Work{}, err
 	}
 	return t.describe(snapshot(scratch, t.foreign))
+}
+
+// apply makes changes to the files, which hold the captured work.
+func (t *Task) apply(work Work, changes []gitcore.Change) error {
+	files, err := t.manager.repo.EditTree(work.files, changes)
+	if err != nil {
+		return err
+	}
+	return t.scratch().ResetFiles(files)
 }

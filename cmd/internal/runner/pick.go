@@ -2,10 +2,7 @@ package runner
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"sdj/events"
@@ -78,30 +75,6 @@ func (p *round) newJob(entry events.Entry, how entrance) (*job, error) {
 		Runner: p.Runner, task: task, entrance: how, claim: entry.Claim, critical: entry.Critical,
 		lock: lock, over: make(chan struct{}),
 	}, err
-}
-
-// LockTask takes the lock that a runner holds while it works on a task.
-func LockTask(repo *gitcore.Repo, project, id string) (*os.File, error) {
-	return repo.TryLock("tasks", project, strings.ToLower(id))
-}
-
-// Busy reports whether a runner on this machine is working on a task. It asks
-// the lock that runners wait for, so that asking never turns one away.
-func Busy(repo *gitcore.Repo, project, id string) bool {
-	lock, err := repo.TryLock(processesLock(project, id))
-	if err == nil {
-		lock.Close()
-	}
-	return errors.Is(err, gitcore.ErrBusy)
-}
-
-// Abandoned reports whether a task that is doing has lost its runner.
-func Abandoned(repo *gitcore.Repo, project string, entry events.Entry) bool {
-	return entry.Claim.Run != "" && holder(entry.Claim.Run).clone() == knownClone(repo) && !Busy(repo, project, entry.ID)
-}
-
-func processesLock(project, id string) string {
-	return filepath.Join("processes", project, strings.ToLower(id))
 }
 
 func (p *round) considerDoing(entry events.Entry) error {

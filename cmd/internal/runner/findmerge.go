@@ -1,0 +1,88 @@
+package runner
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"sdj/gitcore"
+	"sdj/worktree"
+)
+
+// holdsCommit is IsAncestor for an id that this clone may never have fetched.
+func (r *Runner) holdsCommit(tip, id gitcore.OID) (bool, error) {
+	for _, name := range []gitcore.OID{tip, id} {
+		if !isObjectID(name) {
+			return false, nil
+		}
+		if known, err := r.Repo.ReadCommit(string(name)); err != nil || known.ID == "" {
+			return false, err
+		}
+	}
+	return r.Repo.IsAncestor(id, tip)
+}
+
+// findMerge returns the commit by which all of head reached the target, going by Git alone, or "".
+func (r *Runner) findMerge(task string, head gitcore.OID, tip gitcore.Commit) (gitcore.OID, error) {
+	if known, err := r.Repo.ReadCommit(string(head)); err != nil || known.ID == "" {
+		return "", err
+	}
+	line, err := r.mainLine(head, tip.ID)
+	if err != nil {
+		return "", err
+	}
+	merged, err := r.Repo.IsAncestor(head, tip.ID)
+	switch {
+	case err != nil:
+		return "", err
+	case !merged:
+		return r.findCopy(task, head, line)
+	case len(line) == 0 || slices.Index(line[0].Parents, head) == 0: // a fast-forward
+		return head, nil
+	}
+	first, _ := slices.BinarySearchFunc(line, head, func(commit gitcore.Commit, head gitcore.OID) int {
+		has, checkErr := r.Repo.IsAncestor(head, commit.ID)
+		if err = errors.Join(err, checkErr); has {
+			return 1
+		}
+		return -1
+	})
+	if err != nil {
+		return "", err
+	}
+	return line[first].ID, nil
+}
+
+// findCopy finds a squash or a rebase. The trailer alone is no proof, since an
+// earlier part of the branch carries it too: merging head must also add nothing.
+func (r *Runner) findCopy(task string, head gitcore.OID, line []gitcore.Commit) (gitcore.OID, error) {
+	for _, commit := range line {
+		if !strings.Contains(commit.Message+"\n", worktree.TrailerLine(r.project, task)+"\n") {
+			continue
+		}
+		merge, err := r.Repo.MergeTree(commit.ID, head)
+		if err != nil {
+			return "", err
+		}
+		if !merge.Conflicted && merge.Tree == commit.Tree {
+			return commit.ID, nil
+		}
+	}
+	return "", nil
+}
+
+// mainLine lists the commits along tip's first parents that since lacks, oldest first.
+func (r *Runner) mainLine(since, tip gitcore.OID) (line []gitcore.Commit, err error) {
+	commits, err := r.Repo.Commits(since, tip)
+	byID := map[gitcore.OID]gitcore.Commit{}
+	for _, commit := range commits {
+		byID[commit.ID] = commit
+	}
+	for commit := byID[tip]; commit.ID != ""; commit = byID[commit.Parents[0]] {
+		if line = append(line, commit); len(commit.Parents) == 0 {
+			break
+		}
+	}
+	slices.Reverse(line)
+	return line, err
+}
