@@ -50,7 +50,8 @@ func (c Checkout) holdIndex() (*coprocess, error) {
 type Advance struct {
 	Branch   string
 	From, To OID
-	Files    OID // the tree that the files start from, which is normally From's
+	Written  *GCWatch // see RefUpdate
+	Files    OID      // the tree that the files start from, which is normally From's
 	// Settle is how long the index stays locked before and after. Git reads HEAD
 	// before it takes that lock and writes HEAD after freeing it, so a command in
 	// flight needs a moment to finish, or to meet the lock and stop.
@@ -76,7 +77,7 @@ func (c Checkout) Advance(a Advance) error {
 	if err := CopyIndex(filepath.Join(c.GitDir, "index"), next.index); err != nil {
 		return err
 	}
-	updates := []RefUpdate{{Name: BranchRef(a.Branch), Old: a.From, New: a.To}}
+	updates := []RefUpdate{{Name: BranchRef(a.Branch), Old: a.From, New: a.To, Written: a.Written}}
 	err = next.advance(a, updates, holder)
 	if stderrHas(err, "not uptodate") { // perhaps only the index's timestamps are stale
 		if refreshErr := next.git("update-index", "-q", "--refresh").run(); refreshErr == nil || exitedWith(refreshErr, 1) {
@@ -86,8 +87,7 @@ func (c Checkout) Advance(a Advance) error {
 	switch {
 	case err == nil:
 		time.Sleep(a.Settle)
-	case stderrHas(err, "not uptodate"), stderrHas(err, "would be overwritten"), stderrHas(err, "would be removed"),
-		stderrHas(err, "would lose untracked"), stderrHas(err, "resolve your current index"):
+	case stderrHas(err, "not uptodate", "would be overwritten", "would be removed", "would lose untracked", "resolve your current index"):
 		return fmt.Errorf("%w: %w", ErrFilesInTheWay, err)
 	}
 	return c.repo.explainUpdate(err, updates)
@@ -95,12 +95,8 @@ func (c Checkout) Advance(a Advance) error {
 
 // advance works on a copy of the index, which then replaces the locked one.
 func (c Checkout) advance(a Advance, updates []RefUpdate, holder *coprocess) error {
-	request, err := c.repo.transaction(updates)
-	if err != nil {
-		return err
-	}
 	refs := &coprocess{command: c.git("update-ref", "-m", "sdj: land", "--stdin")}
-	if err := refs.exchange(request+"prepare\n", "prepare: ok\n"); err != nil {
+	if err := c.repo.prepare(refs, updates); err != nil {
 		return err
 	}
 	defer refs.close() // without a commit, this aborts

@@ -35,6 +35,7 @@ func (c Checkout) git(args ...string) command {
 	// A split index cannot be copied elsewhere, ignoreStat would hide later edits,
 	// and safecrlf would refuse every file that an agent writes with LF.
 	cmd = cmd.config("core.splitIndex=false", "core.ignoreStat=false", "core.safecrlf=false")
+	cmd = c.disarm(cmd)
 	if c.index != "" {
 		cmd = cmd.setenv("GIT_INDEX_FILE=" + c.index)
 	}

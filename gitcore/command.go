@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -20,6 +21,7 @@ import (
 // background work or losing a write in a power cut.
 var bookkeeping = []string{
 	"-c", "core.hooksPath=" + os.DevNull,
+	"-c", "hook.reference-transaction.enabled=false", // hooks that the configuration defines
 	"-c", "core.fsmonitor=false",
 	"-c", "core.fsync=objects,reference",
 	"-c", "gc.auto=0",
@@ -42,6 +44,8 @@ type command struct {
 	args   []string
 	env    []string
 	stdin  []byte
+	// attended leaves git on the user's terminal, where it may ask for a password.
+	attended bool
 }
 
 // CommandError is a git process that failed.
@@ -58,12 +62,16 @@ func (e *CommandError) Error() string {
 // IsLocked reports whether git stopped at somebody else's lock file, which it
 // does before it changes anything.
 func IsLocked(err error) bool {
-	return stderrHas(err, ".lock': File exists") || stderrHas(err, "cannot lock references")
+	return stderrHas(err, ".lock': File exists", "cannot lock references")
 }
 
-func stderrHas(err error, text string) bool {
+func stderrHas(err error, signs ...string) bool {
 	var failed *CommandError
-	return errors.As(err, &failed) && strings.Contains(failed.Stderr, text)
+	return errors.As(err, &failed) && containsAny(failed.Stderr, signs...)
+}
+
+func containsAny(text string, signs ...string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 func exitedWith(err error, code int) bool {
@@ -77,25 +85,30 @@ func (c command) input(stdin []byte) command {
 }
 
 func (c command) setenv(entries ...string) command {
-	c.env = append(c.env[:len(c.env):len(c.env)], entries...)
+	c.env = append(slices.Clip(c.env), entries...)
 	return c
 }
 
 func (c command) config(settings ...string) command {
 	for _, setting := range settings {
-		c.global = append(c.global[:len(c.global):len(c.global)], "-c", setting)
+		c.global = append(slices.Clip(c.global), "-c", setting)
 	}
 	return c
 }
 
-// build puts git in its own process group: a Ctrl-C must not kill it half way
-// through a write and leave a lock behind.
+// build puts git in a session of its own. A Ctrl-C must not kill it half way
+// through a write, and a prompt of ssh's must fail, not stop it for good.
 func (c command) build(ctx context.Context) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, gitProgram(), append(c.global[:len(c.global):len(c.global)], c.args...)...)
+	cmd := exec.CommandContext(ctx, gitProgram(), append(slices.Clip(c.global), c.args...)...)
 	cmd.Dir = c.dir
 	cmd.Env = append(ownEnv(os.Environ()), c.env...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	if c.attended {
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	} else {
+		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	}
 	cmd.WaitDelay = time.Second
 	return cmd
 }

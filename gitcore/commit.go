@@ -30,6 +30,17 @@ func (r *Repo) ReadCommit(name string) (commit Commit, err error) {
 	return commit, err
 }
 
+// FirstParent returns the commit that a commit was made on, or an InputError.
+func (r *Repo) FirstParent(commit Commit) (parent Commit, err error) {
+	if len(commit.Parents) > 0 {
+		parent, err = r.ReadCommit(string(commit.Parents[0]))
+	}
+	if err == nil && parent.ID == "" {
+		err = Invalid("this repository does not hold what came before commit %s; in a shallow clone, use `git fetch --unshallow`", commit.ID.Short())
+	}
+	return parent, err
+}
+
 func parseCommit(object Object) Commit {
 	headers, message, _ := strings.Cut(string(object.Data), "\n\n")
 	commit := Commit{ID: object.ID, Message: message}
@@ -144,7 +155,7 @@ func (r *Repo) writeSigned(ctx context.Context, c NewCommit) (OID, error) {
 	}
 	deadline, cancel := context.WithTimeout(ctx, SignTimeout)
 	defer cancel()
-	sign := r.git(args...).input([]byte(c.text()))
+	sign := r.git(args...).config("i18n.commitEncoding=UTF-8").input([]byte(c.text()))
 	if r.Root != "" {
 		sign.dir = r.Root // gpg.program and user.signingKey may be relative paths
 	}

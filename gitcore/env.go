@@ -15,7 +15,7 @@ func ScrubEnv(environ []string) []string {
 // user's `git -c` settings, which may hold their identity or safe.directory.
 func ownEnv(environ []string) []string {
 	return append(without(environ, locatesRepository),
-		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=0")
+		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=0")
 }
 
 func without(environ []string, drop func(name string) bool) []string {

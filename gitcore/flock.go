@@ -1,6 +1,7 @@
 package gitcore
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -42,4 +43,27 @@ func (r *Repo) flock(how int, name []string) (*os.File, error) {
 		return nil, ErrBusy
 	}
 	return nil, fmt.Errorf("lock %s: %w", path, err)
+}
+
+// AwaitLock is Lock for a wait that may be long, and ends with ctx.
+func (r *Repo) AwaitLock(ctx context.Context, name ...string) (*os.File, error) {
+	type outcome struct {
+		file *os.File
+		err  error
+	}
+	taken := make(chan outcome)
+	go func() {
+		file, err := r.Lock(name...)
+		select {
+		case taken <- outcome{file, err}:
+		case <-ctx.Done():
+			file.Close()
+		}
+	}()
+	select {
+	case o := <-taken:
+		return o.file, o.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

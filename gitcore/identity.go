@@ -17,7 +17,7 @@ func (r *Repo) Committer() (Identity, error) { return r.committer() }
 
 func (r *Repo) identity(variable string) (Identity, error) {
 	line, err := r.asUser("var", variable).line()
-	if stderrHas(err, "identity unknown") || stderrHas(err, "empty ident") {
+	if stderrHas(err, "identity unknown", "empty ident") {
 		return Identity{}, Invalid("Git has no identity to record; set one with " +
 			"`git config user.name \"Your Name\"` and `git config user.email you@example.com`")
 	}

@@ -9,6 +9,7 @@ import (
 type Status struct {
 	Changed   []string // modified or untracked files
 	Untracked []string // those of Changed that the index lacks
+	Unmerged  []string // those of Changed that have conflicts
 	Deleted   []string
 	Staged    []string // the index differs from HEAD
 	Ignored   []string // a directory ends in a slash
@@ -39,7 +40,8 @@ func (s *Status) add(record string) {
 			s.Changed, s.Untracked = append(s.Changed, rest), append(s.Untracked, rest)
 		}
 	case "u":
-		s.Changed = append(s.Changed, strings.SplitN(rest, " ", 10)[9])
+		path := strings.SplitN(rest, " ", 10)[9]
+		s.Changed, s.Unmerged = append(s.Changed, path), append(s.Unmerged, path)
 	case "1":
 		fields := strings.SplitN(rest, " ", 8)
 		staged, unstaged, modeOnDisk, path := fields[0][0], fields[0][1], Mode(fields[4]), fields[7]
@@ -150,4 +152,9 @@ func CopyIndex(from, to string) error {
 		return err
 	}
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// AsCheckedOut is the content that a checkout writes for a blob at a path, after filters and line endings.
+func (c Checkout) AsCheckedOut(path string, blob OID) ([]byte, error) {
+	return c.git("cat-file", "--filters", "--path="+path, string(blob)).output()
 }

@@ -83,7 +83,7 @@ func readObject(p *coprocess, buffer *[]byte) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	if strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " ambiguous\n") {
+	if strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " ambiguous\n") || strings.HasSuffix(header, " submodule\n") {
 		return Object{}, nil
 	}
 	id, rest, _ := strings.Cut(header[:len(header)-1], " ")

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,6 +52,23 @@ func (b *Batch) add(kind string, data []byte) OID {
 		b.objects = append(b.objects, object)
 	}
 	return object.id
+}
+
+// HashFile returns the id that a file's bytes would have as a blob.
+func (r *Repo) HashFile(path string) (OID, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	sum := r.newHash()
+	fmt.Fprintf(sum, "blob %d\x00", info.Size())
+	_, err = io.Copy(sum, file)
+	return OID(hex.EncodeToString(sum.Sum(nil))), err
 }
 
 func (r *Repo) newHash() hash.Hash {

@@ -15,7 +15,7 @@ import (
 // the background, and a failure only means that objects stay loose.
 func (r *Repo) PackLoose() {
 	r.releaseKept()
-	_ = r.asUser("gc", "--auto", "--quiet").config("gc.autoDetach=true", "core.hooksPath="+os.DevNull).run()
+	_ = r.asUser("gc", "--auto", "--quiet").config("gc.autoDetach=true", "core.hooksPath="+os.DevNull, "hook.pre-auto-gc.enabled=false").run()
 }
 
 // PackRefs puts all that the refs reach into one compressed pack, and removes

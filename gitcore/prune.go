@@ -47,7 +47,7 @@ const (
 	keepFor    = 10 * time.Minute // far longer than a ref takes to move
 )
 
-// Secure is called just before a ref moves. If a gc has been at work, it copies
+// Secure is called just before a ref moves, here or on a remote. If a gc has been at work, it copies
 // what the move adds into a kept pack, which no gc touches, or returns ErrPruned.
 // Waiting instead would stall every write for as long as a large repack takes.
 func (r *Repo) Secure(watch GCWatch, from, to OID) error {

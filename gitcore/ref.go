@@ -14,6 +14,9 @@ var ErrRefMoved = errors.New("the ref moved meanwhile")
 type RefUpdate struct {
 	Name     string
 	Old, New OID
+	// Written is the watch from before New's objects were stored, if they are new.
+	// They are secured under the ref's lock, which leaves a gc no time to take them.
+	Written *GCWatch
 }
 
 // BranchRef is the full name of a branch.
@@ -21,16 +24,37 @@ func BranchRef(branch string) string { return "refs/heads/" + branch }
 
 // UpdateRefs makes all of the updates or none, by compare-and-swap.
 func (r *Repo) UpdateRefs(updates ...RefUpdate) error {
+	err := retryLocked(func() error {
+		r.updater.mu.Lock()
+		defer r.updater.mu.Unlock()
+		if err := r.prepare(&r.updater, updates); err != nil {
+			return err
+		}
+		return r.updater.exchange("commit\n", "commit: ok\n")
+	})
+	return r.explainUpdate(err, updates)
+}
+
+// prepare has an update-ref process lock the refs, so that only its commit is left.
+func (r *Repo) prepare(updater *coprocess, updates []RefUpdate) error {
 	request, err := r.transaction(updates)
 	if err != nil {
 		return err
 	}
-	err = retryLocked(func() error {
-		r.updater.mu.Lock()
-		defer r.updater.mu.Unlock()
-		return r.updater.exchange(request+"commit\n", "commit: ok\n")
-	})
-	return r.explainUpdate(err, updates)
+	err = updater.exchange(request+"prepare\n", "prepare: ok\n")
+	if IsLocked(err) {
+		return err
+	}
+	for _, update := range updates {
+		if update.Written == nil {
+			continue
+		}
+		if lost := r.Secure(*update.Written, update.Old, update.New); lost != nil { // which also explains a failure
+			_ = updater.stop(nil) // aborts
+			return lost
+		}
+	}
+	return err
 }
 
 func (r *Repo) transaction(updates []RefUpdate) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -14,7 +15,9 @@ const transferTimeout = 5 * time.Minute
 // Remote is one of the repository's configured remotes.
 type Remote struct {
 	Name string
-	repo *Repo
+	// Attended lets Git and ssh ask the user for a password.
+	Attended bool
+	repo     *Repo
 }
 
 // Remote returns the remote of that name, or an InputError.
@@ -51,7 +54,14 @@ type UnreachableError struct {
 	Err    error
 }
 
-func (e *UnreachableError) Error() string { return fmt.Sprintf("cannot reach %s: %v", e.Remote, e.Err) }
+func (e *UnreachableError) Error() string {
+	text := fmt.Sprintf("cannot reach %s: %v", e.Remote, e.Err)
+	if containsAny(text, "Permission denied (", "Host key verification failed", "terminal prompts disabled") {
+		text += fmt.Sprintf("\nA run answers no prompts: `git fetch %s` has to work without one, through ssh-agent or a credential helper", e.Remote)
+	}
+	return text
+}
+
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
 // RejectedError is a push that the server answered with no. Nothing of it was taken.
@@ -74,6 +84,7 @@ func (m Remote) exchange(ctx context.Context, args ...string) ([]byte, error) {
 	if m.repo.Root != "" {
 		cmd.dir = m.repo.Root // a URL may be a relative path
 	}
+	cmd.attended = m.Attended
 	out, err := cmd.once(limited)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -141,12 +152,15 @@ func (m Remote) rejection(porcelain, stderr string) *RejectedError {
 	if rejected.Reasons == nil {
 		return nil
 	}
-	for _, sign := range []string{
-		"fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref", "failed to lock",
-		"incorrect old value", "reference already exists", "atomic transaction failed",
-	} {
-		rejected.Stale = rejected.Stale || strings.Contains(porcelain+stderr, sign)
-	}
+	// A server gives the other refs of an atomic push a reason that only points at the first.
+	causes := slices.DeleteFunc(slices.Clone(rejected.Reasons), func(reason string) bool {
+		return containsAny(reason, "atomic transaction failed", "atomic push fail")
+	})
+	rejected.Stale = !slices.ContainsFunc(causes, func(cause string) bool {
+		return !containsAny(cause, "fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref",
+			"failed to lock", "incorrect old value", "reference already exists", "reference does not exist") &&
+			!strings.Contains(stderr, "cannot lock ref")
+	})
 	return rejected
 }
 

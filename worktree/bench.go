@@ -32,6 +32,9 @@ func (m *Manager) bench(target string) bench {
 	return bench{manager: m, dir: filepath.Join(m.home, benchesName, url.PathEscape(target))}
 }
 
+// lockName names the queue's lock.
+func (b bench) lockName() string { return filepath.Join(benchesName, filepath.Base(b.dir)) }
+
 func (b bench) find() (c gitcore.Checkout, found bool, err error) {
 	if !gitcore.Exists(b.dir) {
 		return c, false, nil

@@ -67,7 +67,7 @@ func (t *Task) takeIn(in inflow) error {
 // commits of its own simply moves there.
 func (t *Task) adoptBase(target gitcore.Commit, merged gitcore.OID) (err error) {
 	if t.Head.ID == t.Base.ID {
-		merged, err = target.Tree, t.moveHead(target)
+		merged, err = target.Tree, t.moveHead(target, nil)
 	} else {
 		err = t.checkout.SetMergeHead(target.ID)
 	}

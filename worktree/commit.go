@@ -103,13 +103,10 @@ func (t *Task) Commit(ctx context.Context, work Work, message string) error {
 	if err != nil {
 		return err
 	}
-	if err := t.manager.repo.Secure(work.gc, t.Head.ID, commit.ID); err != nil {
-		return err
-	}
 	if err := t.indexOf(work, headIndex); err != nil {
 		return err
 	}
-	if err := t.moveHead(commit); err != nil {
+	if err := t.moveHead(commit, &work.gc); err != nil {
 		return err
 	}
 	t.state.Conflicts = nil
@@ -128,8 +125,8 @@ func (t *Task) restock(work Work) (Work, error) {
 	return again, err
 }
 
-func (t *Task) moveHead(to gitcore.Commit) error {
-	err := t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID, New: to.ID})
+func (t *Task) moveHead(to gitcore.Commit, written *gitcore.GCWatch) error {
+	err := t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID, New: to.ID, Written: written})
 	if err == nil {
 		t.Head = to
 	}

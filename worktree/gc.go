@@ -58,6 +58,7 @@ func (g *Collector) Shared(m *Manager) error {
 			return err
 		}
 	}
+	g.rehearsal(m)
 	for _, path := range m.repo.AbandonedObjects() {
 		g.remove(Item{Path: path, Reason: "a temporary object"}, func() error { return os.Remove(path) })
 	}
@@ -90,7 +91,7 @@ func (m *Manager) removeEmptyDirs() {
 func (g *Collector) bench(m *Manager, name string) error {
 	dir := filepath.Join(m.home, benchesName, name)
 	target, _ := url.PathUnescape(name)
-	lock, err := m.repo.TryLock(benchesName, name) // the queue's
+	lock, err := m.repo.TryLock(bench{dir: dir}.lockName())
 	if errors.Is(err, gitcore.ErrBusy) {
 		g.Kept = append(g.Kept, Item{Path: dir, Reason: "a runner is landing on " + target})
 		return nil
@@ -100,6 +101,17 @@ func (g *Collector) bench(m *Manager, name string) error {
 	defer lock.Close()
 	g.removeAt(m, dir, "the worktree in which merges into "+target+" are checked")
 	return nil
+}
+
+func (g *Collector) rehearsal(m *Manager) {
+	stage := m.Rehearsal()
+	if !gitcore.Exists(stage.home) {
+		return
+	}
+	if lock, err := m.LockRehearsal(); err == nil {
+		defer lock.Close()
+		g.remove(Item{Path: stage.home, Reason: "the worktrees of an interrupted rehearsal"}, func() error { return stage.Strike(func(string, string) {}) })
+	}
 }
 
 // staleEntries forgets those of our worktrees that no directory points at. One
@@ -138,5 +150,7 @@ func (m *Manager) Remains() ([]string, error) {
 		ids = append(ids, strings.TrimPrefix(ref.Name, prefix))
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), err
+	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool {
+		return gitcore.Exists(filepath.Join(m.Rehearsal().home, m.Project, id))
+	}), err
 }

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +25,7 @@ func (t Target) advance(c gitcore.Checkout, a gitcore.Advance, to gitcore.OID) e
 		return err
 	}
 	err := c.Advance(a)
-	if err == nil || errors.Is(err, gitcore.ErrFilesInTheWay) || errors.Is(err, gitcore.ErrRefMoved) || gitcore.IsLocked(err) {
+	if err == nil || lostRace(err) {
 		_ = os.Remove(notePath(c, advancingNote)) // a stale one is harmless
 		return err
 	}
@@ -78,11 +77,16 @@ func (t Target) halfWritten(c gitcore.Checkout, change gitcore.Change) bool {
 	if !gitcore.Exists(path) {
 		return true
 	}
-	onDisk, err := os.ReadFile(path)
 	if change.New.Mode == gitcore.ModeSymlink {
-		link, linkErr := os.Readlink(path)
-		onDisk, err = []byte(link), linkErr
+		link, err := os.Readlink(path)
+		wanted, readErr := t.manager.repo.Read(string(change.New.ID))
+		return err == nil && readErr == nil && link == string(wanted.Data)
 	}
-	wanted, readErr := t.manager.repo.Read(string(change.New.ID))
-	return err == nil && readErr == nil && bytes.HasPrefix(wanted.Data, onDisk)
+	onDisk, err := os.ReadFile(path)
+	wanted, readErr := c.AsCheckedOut(change.Path, change.New.ID)
+	if err != nil || readErr != nil || !bytes.HasPrefix(wanted, onDisk) {
+		return false
+	}
+	old, err := c.AsCheckedOut(change.Path, change.Old.ID)
+	return err != nil || !bytes.Equal(old, onDisk) // the new content may only add to the old
 }

@@ -15,13 +15,17 @@ import (
 type DirtyError struct {
 	Dir       string
 	Files     []string
-	Operation string // a merge, rebase or the like that is under way
-	Lock      string // a lock file of another git command
+	Unmerged  []string // conflicts that no merge stands behind, as after `git stash pop`
+	Operation string   // a merge, rebase or the like that is under way
+	Lock      string   // a lock file of another git command
 }
 
 func (e *DirtyError) Error() string {
 	if e.Lock != "" {
 		return fmt.Sprintf("another git command holds %s; let it finish or, if none is running, delete that file", e.Lock)
+	}
+	if e.Unmerged != nil {
+		return fmt.Sprintf("%s has unresolved conflicts in %s; resolve them and `git add` the files", e.Dir, List(e.Unmerged))
 	}
 	if e.Operation != "" {
 		return fmt.Sprintf("a %s is under way in %s; finish or abort it", e.Operation, e.Dir)
@@ -53,6 +57,9 @@ func inTheWay(c gitcore.Checkout, changes []gitcore.Change) error {
 	status, err := c.Status()
 	if err != nil {
 		return err
+	}
+	if status.Unmerged != nil { // Git then changes no file at all
+		return &DirtyError{Dir: c.Dir, Unmerged: status.Unmerged}
 	}
 	files := overlap(slices.Concat(status.Changed, status.Deleted, status.Staged, status.Nested), gitcore.Paths(changes))
 	for _, change := range changes {

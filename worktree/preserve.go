@@ -2,6 +2,8 @@ package worktree
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 
 	"sdj/gitcore"
 )
@@ -12,8 +14,21 @@ func (t *Task) Pure(work Work) (bool, error) {
 	if len(work.ignored) > 0 || work.files != work.Tree || t.manager.SetupID != "" || gitcore.Exists(t.path("modules")) {
 		return false, nil
 	}
+	config, err := t.manager.repo.Config()
+	if err != nil || !config.Bool("core.filemode") || slices.ContainsFunc(work.Changes, t.converted) {
+		return false, err
+	}
 	extra, err := t.scratch().Unindexed()
 	return len(extra) == 0, err
+}
+
+// converted reports whether a filter or the line endings make a file differ from what is committed.
+func (t *Task) converted(change gitcore.Change) bool {
+	if change.New.Mode != gitcore.ModeFile && change.New.Mode != gitcore.ModeExecutable {
+		return false
+	}
+	id, err := t.manager.repo.HashFile(filepath.Join(t.Dir, change.Path))
+	return err != nil || id != change.New.ID
 }
 
 // Leftovers are files in a worktree that will not land.
@@ -24,19 +39,33 @@ type Leftovers struct {
 }
 
 // Preserve runs something that may change files, such as the checks, and then
-// puts the work back as it was.
+// puts the work back as it was. Meanwhile the work is staged, so that a check
+// which asks Git for the files gets the new ones too, and a gc keeps its objects.
 func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 	t.state.Frozen = work.files
 	if err := t.save(); err != nil {
 		return Leftovers{}, err
 	}
-	runErr := run()
+	runErr := t.staged(run)
 	status, err := t.restore(work.files)
 	if err == nil {
 		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())
 	}
 	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), gitcore.Paths(t.state.Preparation.Made)}
 	return left, errors.Join(runErr, err)
+}
+
+func (t *Task) staged(run func() error) error {
+	const aside = "sdj-aside-index"
+	if linkIndex(t.path(realIndex), t.path(aside)) != nil { // somebody has removed it
+		if err := linkIndex(t.path(headIndex), t.path(aside)); err != nil {
+			return err
+		}
+	}
+	if err := linkIndex(t.path(workIndex), t.path(realIndex)); err != nil {
+		return err
+	}
+	return errors.Join(run(), linkIndex(t.path(aside), t.path(realIndex)))
 }
 
 // restore makes the files that are not ignored hold a tree.
@@ -62,6 +91,9 @@ func (t *Task) restore(files gitcore.OID) (gitcore.Status, error) {
 func (t *Task) Thaw() error {
 	if t.state.Frozen == "" {
 		return nil
+	}
+	if err := trustIndex(t.checkout); err != nil {
+		return err
 	}
 	// A `git gc` may have pruned the tree; then the files on disk are all there is.
 	if t.scratch().LoadIndex(t.state.Frozen) == nil && t.intact(t.state.Frozen) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -157,7 +156,7 @@ func (q *Queue) drain(ctx context.Context) {
 			return
 		}
 		if err == nil {
-			err = q.exclusively(func() error { return q.round(ctx, tickets) })
+			err = q.exclusively(ctx, func() error { return q.round(ctx, tickets) })
 		}
 		if idleRounds++; slices.ContainsFunc(tickets, (*ticket).finished) {
 			idleRounds = 0
@@ -186,10 +185,10 @@ func (q *Queue) open() []*ticket {
 	return slices.Clone(q.waiting)
 }
 
-func (q *Queue) exclusively(work func() error) error {
+func (q *Queue) exclusively(ctx context.Context, work func() error) error {
 	q.turn.Lock()
 	defer q.turn.Unlock()
-	lock, err := q.target.manager.repo.Lock(".queue", url.PathEscape(q.target.Name))
+	lock, err := q.target.manager.repo.AwaitLock(ctx, q.bench.lockName())
 	if err != nil {
 		return err
 	}
@@ -276,7 +275,7 @@ func (q *Queue) verify(ctx context.Context, commit gitcore.Commit, tasks []strin
 
 // VerifyTarget runs the checks on a commit of the target itself, once for each tree.
 func (q *Queue) VerifyTarget(ctx context.Context, commit gitcore.Commit) error {
-	return q.exclusively(func() error { return q.verify(ctx, commit, nil) })
+	return q.exclusively(ctx, func() error { return q.verify(ctx, commit, nil) })
 }
 
 // publish moves the target to the top layer. When that fails for one task's
@@ -291,11 +290,13 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 		landed, copies = append(landed, Landed{l.Task, l.merge.ID}), append(copies, l.InPlace...)
 	}
 	top, moved := layers[len(layers)-1].merge, false
-	err := q.Publish(landed, sync.OnceValue(func() error {
-		if err := q.target.manager.repo.Secure(q.gc, tip.ID, top.ID); err != nil {
-			return err
+	if m := q.target.manager; m.Remote != nil { // a push of lost objects looks like a lost connection
+		if err := m.repo.Secure(q.gc, tip.ID, top.ID); err != nil {
+			return false, err
 		}
-		err := q.target.move(tip, top, copies, q.movedAt)
+	}
+	err := q.Publish(landed, sync.OnceValue(func() error {
+		err := q.target.move(step{from: tip, to: top, copies: copies, since: q.movedAt, written: &q.gc})
 		moved = err == nil
 		return err
 	}))
@@ -314,7 +315,7 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	case errors.As(err, &withdrawn):
 		layers[slices.IndexFunc(layers, func(l layer) bool { return l.Task == withdrawn.Task })].finish("", err)
 		return false, nil
-	case errors.As(err, &dirty) && (len(dirty.Files) == 0 || blame(layers, dirty)):
+	case errors.As(err, &dirty) && (dirty.Lock != "" || dirty.Operation != "" || blame(layers, dirty)):
 		return false, nil
 	}
 	return false, fmt.Errorf("land on %s: %w", q.target.Name, err)
@@ -325,5 +326,12 @@ func (q *Queue) Close() error {
 	if !gitcore.Exists(q.bench.dir) {
 		return nil
 	}
-	return q.exclusively(q.bench.clear)
+	lock, err := q.target.manager.repo.TryLock(q.bench.lockName())
+	if errors.Is(err, gitcore.ErrBusy) {
+		return nil // another runner is using it, and will do this
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return q.bench.clear()
 }

@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -14,8 +15,8 @@ import (
 const RehearsalPrefix = "rehearsal-"
 
 // Rehearsal is a Manager with a pool and a bench of its own, so that it stays
-// out of a real run's way and Strike can take all of it away. The caller sees
-// to it that only one is in use at a time.
+// out of a real run's way and Strike can take all of it away. Only one is in
+// use at a time; see LockRehearsal.
 type Rehearsal struct{ *Manager }
 
 // Rehearsal touches nothing on disk.
@@ -24,6 +25,9 @@ func (m *Manager) Rehearsal() Rehearsal {
 	apart.home = filepath.Join(m.home, ".rehearsal")
 	return Rehearsal{&apart}
 }
+
+// LockRehearsal takes the lock that a Rehearsal's user holds, or returns gitcore.ErrBusy.
+func (m *Manager) LockRehearsal() (*os.File, error) { return m.repo.TryLock("rehearsal") }
 
 // Strike removes the worktrees and branches of this rehearsal, and of one that
 // was killed. It tells gone the project and id of each task.

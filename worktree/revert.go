@@ -9,7 +9,7 @@ import (
 // Revert returns tree without what a commit changed against its first parent,
 // or a *ConflictError.
 func (m *Manager) Revert(tree gitcore.OID, commit gitcore.Commit) (gitcore.OID, error) {
-	parent, err := m.repo.ReadCommit(string(commit.Parents[0]))
+	parent, err := m.repo.FirstParent(commit)
 	if err != nil {
 		return "", err
 	}

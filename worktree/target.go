@@ -87,10 +87,18 @@ func justWritten(file string, since time.Time) bool {
 	return err == nil && info.ModTime().After(since) && time.Since(info.ModTime()).Abs() < activeFor
 }
 
+// step is one move of the target.
+type step struct {
+	from, to gitcore.Commit
+	copies   []gitcore.Change // see Task.MadeInPlace
+	since    time.Time        // what was written to a checkout after this is the user's doing
+	written  *gitcore.GCWatch // since before to was stored
+}
+
 // moveRef moves a branch that is checked out nowhere. A switch to it that is in
 // flight would bring the old files, and the user's next commit would undo the
 // landing; so a checkout that has just been switching is held still meanwhile.
-func (t Target) moveRef(from, to gitcore.OID, since time.Time) error {
+func (t Target) moveRef(s step) error {
 	if branch, err := t.manager.repo.UnlocatedBranch(); err != nil {
 		return err
 	} else if branch == t.Name {
@@ -103,7 +111,7 @@ func (t Target) moveRef(from, to gitcore.OID, since time.Time) error {
 	var settle time.Duration
 	for _, c := range all {
 		// A detached HEAD is written by each step of a rebase, which a lock would stop.
-		if branch, _ := c.Branch(); branch == "" || !justWritten(filepath.Join(c.GitDir, "HEAD"), since) {
+		if branch, _ := c.Branch(); branch == "" || !justWritten(filepath.Join(c.GitDir, "HEAD"), s.since) {
 			continue
 		}
 		release, err := c.HoldIndex()
@@ -121,28 +129,27 @@ func (t Target) moveRef(from, to gitcore.OID, since time.Time) error {
 		}
 	}
 	defer time.Sleep(settle)
-	return t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Name), Old: from, New: to})
+	return t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Name), Old: s.from.ID, New: s.to.ID, Written: s.written})
 }
 
-// move fast-forwards the branch, with its files where it is checked out. What
-// was written to a checkout after since is the user's doing.
-func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change, since time.Time) error {
-	repo := t.manager.repo
+// move fast-forwards the branch, with its files where it is checked out.
+func (t Target) move(s step) error {
+	repo, from, to := t.manager.repo, s.from, s.to
 	c, err := t.checkout()
 	if err != nil {
 		return err
 	}
 	if c.Dir == "" {
-		return t.moveRef(from.ID, to.ID, since)
+		return t.moveRef(s)
 	}
 	if err := t.mend(c); err != nil {
 		return err
 	}
 	var settle time.Duration
-	if justWritten(filepath.Join(c.GitDir, realIndex), since) {
+	if justWritten(filepath.Join(c.GitDir, realIndex), s.since) {
 		settle = settleFor
 	}
-	files, err := adoptCopies(repo, c, from.Tree, copies)
+	files, err := adoptCopies(repo, c, from.Tree, s.copies)
 	if err != nil {
 		return err
 	}
@@ -156,7 +163,7 @@ func (t Target) move(from, to gitcore.Commit, copies []gitcore.Change, since tim
 			return t.unlessMoved(from, err)
 		}
 	}
-	err = t.advance(c, gitcore.Advance{Branch: t.Name, From: from.ID, To: to.ID, Files: files, Settle: settle}, to.Tree)
+	err = t.advance(c, gitcore.Advance{Branch: t.Name, From: from.ID, To: to.ID, Written: s.written, Files: files, Settle: settle}, to.Tree)
 	if errors.Is(err, gitcore.ErrFilesInTheWay) {
 		if named := inTheWay(c, changes); named != nil {
 			return t.unlessMoved(from, named)

@@ -30,7 +30,7 @@ func (j *job) edit(ctx context.Context) error {
 }
 
 func (j *job) editOnce(ctx context.Context) error {
-	j.attempt++
+	j.attempt, j.memo.StandsFor = j.attempt+1, ""
 	j.memo.Editors = append(slices.DeleteFunc(j.memo.Editors, func(name string) bool { return name == j.member.Nickname }), j.member.Nickname)
 	var answer agent.Result
 	work := func(dir string) (err error) {
@@ -117,7 +117,7 @@ func (j *job) ask(ctx context.Context, member config.Member, phase Phase, dir, p
 }
 
 func describe(result *events.Result, outcome agent.Outcome, answer agent.Result) {
-	result.Finished = now()
+	result.Finished = timestamp()
 	result.Summary = abridge(cmp.Or(answer.Summary, answer.Text))
 	result.Handoff, result.Verdict = abridge(answer.Handoff), string(answer.Verdict)
 	result.Usage.CostUSD = outcome.CostUSD

@@ -3,9 +3,12 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"sdj/events"
 	"sdj/gitcore"
+	"sdj/protect"
 )
 
 // Resume runs an agent again in a blocked task's kept worktree, with the target merged in.
@@ -47,40 +50,77 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 		return Summary{}, err
 	}
 	s := &schedule{Runner: r, scope: scope{named: []string{entry.ID}, allowed: map[string]bool{entry.ID: true}}}
-	var started *job
-	s.pick = func(p *round) (err error) {
-		if started == nil || started.cancel == nil { // not picked yet, or in a write that lost a race
-			started, err = p.takeByHand(entry.ID, how, target.Name, note)
-			return err
-		}
-		if now, err := p.tx.Entry(entry.ID); err == nil && now.Block != nil && now.Block.ResumeAt != nil && !how.withoutAgent() {
-			return p.considerBlocked(now) // it met a limit, which is waited out as in any run
-		}
-		return nil
-	}
+	hand := &byHand{id: entry.ID, how: how, target: target.Name, note: note}
+	s.pick = hand.pick
 	return s.run(ctx, target)
 }
 
-func (p *round) takeByHand(id string, how entrance, target, note string) (*job, error) {
-	entry, err := p.tx.Entry(id)
-	if err := cmp.Or(err, p.checkContinuable(entry, how)); err != nil {
-		return nil, err
+// byHand is the one task of a resume, a land or an approve.
+type byHand struct {
+	id, target, note string
+	how              entrance
+	last             *job
+	told             bool // that it waits
+}
+
+func (h *byHand) pick(p *round) (err error) {
+	entry, err := p.tx.Entry(h.id)
+	switch {
+	case err != nil || p.schedule.jobs[h.id] != nil || p.passed[h.id] || slices.Contains(p.summary.Done, h.id):
+		return err
+	case h.last == nil || h.last.cancel == nil: // not started yet, or picked in a write that lost a race
+		if err := p.checkContinuable(entry, h.how); err != nil {
+			return err
+		}
+		return h.take(p, entry)
+	case entry.State == events.Doing && p.restarts[h.id] > h.last.restarts:
+		if h.how, h.note = recovered, ""; h.last.entrance.withoutAgent() {
+			h.how = landedByHand
+		}
+		return h.take(p, entry)
+	case entry.Block != nil && entry.Block.ResumeAt != nil && !h.how.withoutAgent():
+		return p.considerBlocked(entry) // it met a limit, which is waited out as in any run
 	}
-	j, err := p.newJob(entry, how)
+	return nil
+}
+
+func (h *byHand) take(p *round, entry events.Entry) error {
+	j, err := p.newJob(entry, h.how)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if j == nil {
-		return nil, errTaken(id)
+		return errTaken(h.id)
 	}
-	j.claim.Target, j.blocked, j.noted = target, entry.Block, note != ""
-	var records []events.Event
-	if entry.State == events.Blocked {
-		records = append(records, events.Event{Type: events.EventUnblock, Target: target, Msg: note})
-	} else if note != "" {
-		records = append(records, events.Event{Type: events.EventNote, Msg: note})
+	h.last, j.claim.Target, j.blocked = j, h.target, entry.Block
+	if other, err := p.overlapping(j); other != "" || err != nil {
+		p.holdUp(other + " is under way, and its paths overlap (SEL-001)")
+		if p.waiting = true; !h.told {
+			p.notice("%s waits for %s, whose paths overlap (SEL-001)", h.id, other)
+			h.told = true
+		}
+		return errors.Join(err, j.lock.Close())
 	}
-	return j, p.take(j, records...)
+	switch {
+	case entry.State == events.Blocked:
+		return p.take(j, events.Event{Type: events.EventUnblock, Target: h.target, Msg: h.note})
+	case h.note != "":
+		return p.take(j, events.Event{Type: events.EventNote, Msg: h.note})
+	}
+	return p.take(j)
+}
+
+// overlapping names a task that another runner is working on in the same paths, or returns "".
+func (p *round) overlapping(j *job) (string, error) {
+	for _, entry := range p.tx.Entries(events.Doing) {
+		if j.entrance.withoutAgent() || entry.ID == j.task.ID || !Busy(p.Repo, p.project, entry.ID) {
+			continue
+		}
+		if task, err := p.tx.Task(entry.ID); err != nil || protect.Overlap(task.Paths, j.task.Paths) {
+			return entry.ID, err
+		}
+	}
+	return "", nil
 }
 
 func (r *Runner) checkContinuable(entry events.Entry, how entrance) error {

@@ -21,19 +21,7 @@ type direct struct {
 }
 
 func (r *Runner) landDirect(d direct) (gitcore.OID, error) {
-	options := r.queueOptions()
-	options.Publish = func(landed []worktree.Landed, move func() error) error {
-		if err := r.compareShared(); err != nil {
-			return err
-		}
-		return r.Ledger.Update(r.By, func(tx *events.Tx) error {
-			if err := d.record(tx, landed[0].Merge); err != nil {
-				return err
-			}
-			return r.moveTarget(tx, d.target, landed, move)
-		})
-	}
-	queue := worktree.NewQueue(d.target, options)
+	queue := worktree.NewQueue(d.target, r.queueOptions(d.target, func(tx *events.Tx, l worktree.Landed) error { return d.record(tx, l.Merge) }))
 	merge, err := queue.Land(r.ctx, worktree.Landing{
 		Task: d.task, Head: d.head, Base: d.base, Message: d.message, Admit: func([]gitcore.Change) error { return nil },
 	}, 0, func() {})

@@ -39,7 +39,6 @@ type job struct {
 	entrance entrance
 	claim    events.Claim
 	critical bool
-	noted    bool          // a human resumed it with a note
 	blocked  *events.Block // what it was resumed from
 	target   worktree.Target
 	member   config.Member
@@ -59,8 +58,10 @@ type job struct {
 	memo    memo
 	attempt int
 
-	completed bool
-	fault     error
+	restarts   int // how often the task has started over in this run
+	completed  bool
+	startsOver bool
+	fault      error
 }
 
 // memo is how far a task has come. It is kept with the worktree, so that a
@@ -72,7 +73,9 @@ type memo struct {
 	// Watched is HEAD while an agent runs.
 	Watched gitcore.OID `json:"watched,omitempty"`
 
-	Edited    bool     `json:"edited,omitempty"` // the agent is done, and the checks are next
+	Edited bool `json:"edited,omitempty"` // the agent is done, and the checks are next
+	// StandsFor is the brief for which the edit need not be made again, since nothing was wrong with it.
+	StandsFor string   `json:"stands_for,omitempty"`
 	Unchanged bool     `json:"unchanged,omitempty"`
 	Summary   string   `json:"summary,omitempty"`
 	Handoff   string   `json:"handoff,omitempty"`
@@ -105,13 +108,17 @@ func (j *job) run(ctx context.Context) {
 	defer close(j.over)
 	defer j.lock.Close()
 	j.started = time.Now()
+	gc := j.Repo.WatchGC()
 	var err error
 	// This waits for the agents of a runner that was killed to be gone too.
 	if j.processes, err = j.Repo.Lock(processesLock(j.project, j.task.ID)); err == nil {
 		defer j.processes.Close()
 		err = j.perform(ctx)
 	}
-	if err != nil {
+	if why := j.reasonToStartOver(ctx, err, gc); why != "" {
+		j.say(PhaseNotice, "checking the work again, since %s", why)
+		j.startsOver, j.fault = true, j.remember()
+	} else if err != nil {
 		j.fault = j.conclude(ctx, err)
 	}
 	if j.fault != nil {
@@ -154,6 +161,9 @@ func (j *job) deliver(ctx context.Context) error {
 		return err
 	}
 	if err := j.edit(ctx); err != nil {
+		return err
+	}
+	if err := j.Ledger.View(j.stillDefined); err != nil {
 		return err
 	}
 	arrived := j.queue(j.target).Expect()

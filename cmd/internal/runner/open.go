@@ -64,8 +64,7 @@ func (j *job) open() error {
 		j.memo.Edited = true
 		return j.remember()
 	}
-	// An edit that only its review's limit held up is not made again, unless there is something new to say.
-	j.memo.Edited, j.memo.Repairs = j.memo.Edited && j.memo.CutShort != "" && !j.noted, 0
+	j.memo.Edited, j.memo.StandsFor, j.memo.Repairs = j.memo.StandsFor == j.brief(), "", 0
 	if err := j.remember(); err != nil {
 		return err
 	}

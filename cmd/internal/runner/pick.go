@@ -73,7 +73,7 @@ func (p *round) newJob(entry events.Entry, how entrance) (*job, error) {
 	}
 	return &job{
 		Runner: p.Runner, task: task, entrance: how, claim: entry.Claim, critical: entry.Critical,
-		lock: lock, over: make(chan struct{}),
+		restarts: p.restarts[entry.ID], lock: lock, over: make(chan struct{}),
 	}, err
 }
 
@@ -188,6 +188,7 @@ func (p *round) considerReady(entry events.Entry) error {
 	}
 	j, err := p.newJob(entry, claimed)
 	if j == nil || err != nil {
+		p.waiting = true // gc, or the runner that released it, is about to let go
 		return err
 	}
 	j.claim = events.Claim{Target: target.Name, Base: string(tip.ID)}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -40,6 +41,11 @@ func (j *job) newPlan(verb string) *plan {
 	}
 	j.planPrerequisites(p)
 	return p
+}
+
+// brief is a digest of all that people have told the agent.
+func (j *job) brief() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(j.newPlan("Task").String())))
 }
 
 func (j *job) planPrerequisites(p *plan) {

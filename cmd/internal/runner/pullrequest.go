@@ -78,7 +78,7 @@ func (j *job) propose(ctx context.Context, c change) error {
 		}
 		return j.complete(merge, "found on "+j.target.Name)
 	}
-	if err := errors.Join(j.admitHistory(tip), j.compareShared(), j.Ledger.View(j.stillHeld)); err != nil {
+	if err := errors.Join(j.admitHistory(tip), j.compareShared(), j.Ledger.View(j.mayLand)); err != nil {
 		return err
 	}
 	host, err := forge.New(j.Repo, j.remote.Name)

@@ -21,17 +21,19 @@ func (r *Runner) queue(target worktree.Target) *worktree.Queue {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.queues[target.Name] == nil {
-		r.queues[target.Name] = worktree.NewQueue(target, r.queueOptions())
+		r.queues[target.Name] = worktree.NewQueue(target, r.queueOptions(target, r.recordLanding))
 	}
 	return r.queues[target.Name]
 }
 
-func (r *Runner) queueOptions() worktree.QueueOptions {
+func (r *Runner) queueOptions(target worktree.Target, record func(*events.Tx, worktree.Landed) error) worktree.QueueOptions {
 	options := worktree.QueueOptions{
 		Setup: func(tasks []string) worktree.Action {
 			return r.integrator(tasks).steps(PhaseSetup, r.Config.Setup, nil)
 		},
-		Publish:  r.publish,
+		Publish: func(landed []worktree.Landed, move func() error) error {
+			return r.publish(target, landed, move, record)
+		},
 		Underway: r.underway,
 		Withdrawn: func(task string) error {
 			if j := r.job(task); j != nil {
@@ -80,26 +82,27 @@ func (r *Runner) job(id string) *job {
 }
 
 // publish moves the target while it holds the ledger, so that no cancel can
-// come between the last look at a task and its landing (GIT-002).
-func (r *Runner) publish(landed []worktree.Landed, move func() error) error {
+// come between the last look at a task and its landing (GIT-002). record writes
+// what the landing means, and can refuse it.
+func (r *Runner) publish(target worktree.Target, landed []worktree.Landed, move func() error, record func(*events.Tx, worktree.Landed) error) error {
 	if err := r.compareShared(); err != nil {
 		return err
 	}
 	return r.Ledger.Update(r.By, func(tx *events.Tx) error {
 		for _, l := range landed {
-			if err := r.job(l.Task).stillHeld(tx.State); err != nil {
+			if err := record(tx, l); err != nil {
 				return err
 			}
 		}
-		if err := r.moveTarget(tx, r.job(landed[0].Task).target, landed, move); err != nil {
-			return err
-		}
-		for _, l := range landed {
-			j := r.job(l.Task)
-			if _, err := tx.Append(j.event(events.Event{Type: events.EventComplete, MergeCommit: string(l.Merge), Msg: "landed on " + j.target.Name})); err != nil {
-				return err
-			}
-		}
-		return nil
+		return r.moveTarget(tx, target, landed, move)
 	})
+}
+
+func (r *Runner) recordLanding(tx *events.Tx, l worktree.Landed) error {
+	j := r.job(l.Task)
+	if err := j.mayLand(tx.State); err != nil {
+		return err
+	}
+	_, err := tx.Append(j.event(events.Event{Type: events.EventComplete, MergeCommit: string(l.Merge), Msg: "landed on " + j.target.Name}))
+	return err
 }

@@ -17,13 +17,13 @@ type evidence struct {
 	Plan   string         `json:"plan,omitempty"`
 }
 
-func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+func timestamp() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // newResult opens a result. It counts as interrupted until something says otherwise.
 func (j *job) newResult(phase Phase, member config.Member, plan string) *events.Result {
 	result := &events.Result{
 		Task: j.task.ID, Attempt: j.attempt, Phase: string(phase), Member: cmp.Or(member.Nickname, j.By), Provider: member.Provider,
-		Run: j.id, Started: now(), Outcome: events.OutcomeInterrupted,
+		Run: j.id, Started: timestamp(), Outcome: events.OutcomeInterrupted,
 	}
 	j.memo.Pending = append(j.memo.Pending, evidence{result, plan})
 	return result
@@ -72,10 +72,12 @@ func (j *job) noteFailure(failure *setback) error {
 		}
 	}
 	if failure.external() {
-		j.memo.Watched, j.memo.CutShort = "", failure.detail
+		if j.memo.Watched, j.memo.CutShort = "", failure.detail; j.memo.Edited {
+			j.memo.StandsFor = j.brief()
+		}
 		return j.remember()
 	}
-	j.memo.Edited, j.memo.Watched, j.memo.Feedback = false, "", failure.detail
+	j.memo.Edited, j.memo.StandsFor, j.memo.Watched, j.memo.Feedback = false, "", "", failure.detail
 	return j.remember()
 }
 
@@ -110,7 +112,7 @@ func (j *job) attach(tx *events.Tx) (err error) {
 			continue
 		}
 		if result.Finished.IsZero() && result.Run == j.id {
-			result.Finished = now()
+			result.Finished = timestamp()
 		}
 		if pending.Plan != "" {
 			if result.Plan, err = tx.AttachPlan(j.task.ID, pending.Plan); err != nil {

@@ -114,7 +114,9 @@ func (j *job) outwaitRed(ctx context.Context, base gitcore.Commit, failure *setb
 			return failure
 		case idle && lead == nil:
 			j.red.hold(j.task.ID, base.Tree)
-			return errors.Join(errRedTarget, j.noteFailure(failure))
+			err := j.noteFailure(failure)
+			j.memo.StandsFor = j.brief()
+			return errors.Join(errRedTarget, err)
 		}
 	}
 	return context.Cause(ctx)

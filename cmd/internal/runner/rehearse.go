@@ -38,7 +38,7 @@ type rehearsal struct {
 // fails. It starts no agent, writes no ledger, and never moves the target. The
 // Runner is of no other use afterwards.
 func (r *Runner) Rehearse(ctx context.Context) (steps []Rehearsed, err error) {
-	lock, err := r.Repo.TryLock("rehearsal")
+	lock, err := r.worktrees.LockRehearsal()
 	if errors.Is(err, gitcore.ErrBusy) {
 		return nil, gitcore.Invalid("another rehearsal is under way in this repository; wait for it to end")
 	} else if err != nil {
@@ -113,7 +113,7 @@ func (h *rehearsal) scribble(context.Context) error {
 func (h *rehearsal) merge(ctx context.Context) error {
 	return h.stage.Merge(ctx, h.target.Name, worktree.Landing{
 		Task: h.task.ID, Head: h.tree.Head, Base: h.tree.Base.ID, Message: h.change.message, Admit: h.admitMerge,
-	}, h.queueOptions())
+	}, h.queueOptions(h.target, nil))
 }
 
 func (h *rehearsal) explain(err error) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -175,7 +176,7 @@ func (r *Runner) moveTarget(tx *events.Tx, target worktree.Target, landed []work
 	if err := errors.Join(bottomErr, tipErr); err != nil {
 		return err
 	}
-	if bottom.Parents[0] != tip.ID {
+	if slices.Index(bottom.Parents, tip.ID) != 0 {
 		return gitcore.ErrRefMoved
 	}
 	top := landed[len(landed)-1].Merge

@@ -124,10 +124,10 @@ func LandedChange(repo *gitcore.Repo, merge string) (from, to gitcore.OID, err e
 	if err != nil {
 		return "", "", err
 	}
-	if len(commit.Parents) == 0 {
+	if commit.ID == "" {
 		return "", "", gitcore.Invalid("commit %s is not in this repository; fetch the target first", merge)
 	}
-	before, err := repo.ReadCommit(string(commit.Parents[0]))
+	before, err := repo.FirstParent(commit)
 	return before.Tree, commit.Tree, err
 }
 

@@ -126,7 +126,14 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 	if err != nil {
 		return nil, err
 	}
+	settings, err := repo.Config()
+	if err != nil {
+		return nil, err
+	}
 	defaults := cfg.Defaults
+	for _, driver := range settings.Drivers() { // Git runs these unconfined, so their scripts count like a check's
+		defaults.Verify = append(slices.Clip(defaults.Verify), config.Command{"sh", "-c", driver})
+	}
 	defaults.Protect = append(slices.Clip(defaults.Protect), config.Glob(config.LoadGuard(cfg.Root).RulesFile))
 	return defaults.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
 }

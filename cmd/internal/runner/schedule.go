@@ -41,7 +41,8 @@ type schedule struct {
 	ended     chan *job
 	running   int
 	passed    map[string]bool // tasks not to be started again in this run
-	retries   map[string]int
+	retries   map[string]int  // of landings that the user's files were in the way of
+	restarts  map[string]int
 	unstaffed map[string][]config.Member // tasks for which no member was free, and who fits them
 	faults    []error
 	streak    int
@@ -96,7 +97,7 @@ func (s *schedule) run(ctx context.Context, target worktree.Target) (Summary, er
 	s.tidyFinished()
 	s.summary = Summary{Run: s.id, Done: []string{}, Unfinished: []string{}}
 	s.ended, s.passed, s.retries = make(chan *job), map[string]bool{}, map[string]int{}
-	s.unstaffed = map[string][]config.Member{}
+	s.restarts, s.unstaffed = map[string]int{}, map[string][]config.Member{}
 	s.noticeUncounted()
 	s.loop()
 	s.summary.Cost = s.budget.bill
@@ -205,6 +206,8 @@ func (s *schedule) settle(j *job) {
 		s.passed[j.task.ID] = true
 		s.faults = append(s.faults, fmt.Errorf("%s: %w; its work is kept, and the next run continues it", j.task.ID, j.fault))
 		s.streak++
+	case j.startsOver:
+		s.restarts[j.task.ID]++
 	case j.completed:
 		s.summary.Done = append(s.summary.Done, j.task.ID)
 		if s.streak < maxFaults {
