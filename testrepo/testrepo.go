@@ -59,7 +59,12 @@ func Main(m *testing.M) {
 type Repo struct {
 	Dir string
 	t   testing.TB
+	env []string // nil for the process's own
 }
+
+// In is a directory whose commands run in env, for a package that cannot use Main.
+// It need not be a repository yet.
+func In(t testing.TB, dir string, env []string) *Repo { return &Repo{Dir: dir, t: t, env: env} }
 
 // Empty makes a repository without commits, passing initArgs to `git init`. It
 // has a parent directory of its own, where task worktrees can go.
@@ -86,7 +91,7 @@ func New(t testing.TB, initArgs ...string) *Repo {
 }
 
 // At is the same repository seen from another directory, such as a linked worktree.
-func (r *Repo) At(dir string) *Repo { return &Repo{Dir: dir, t: r.t} }
+func (r *Repo) At(dir string) *Repo { return In(r.t, dir, r.env) }
 
 // Open returns a handle that is closed with the test.
 func (r *Repo) Open() *gitcore.Repo {
@@ -100,13 +105,13 @@ func (r *Repo) Open() *gitcore.Repo {
 // Git runs git and returns its standard output without the final newline.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	return r.run("git", args...)
+	return r.Run("git", args...)
 }
 
 // Shell runs a script with `sh -e`, and returns as Git does.
 func (r *Repo) Shell(script string) string {
 	r.t.Helper()
-	return r.run("sh", "-ec", script)
+	return r.Run("sh", "-ec", script)
 }
 
 // Commit commits all changes and returns the commit's id.
@@ -139,14 +144,15 @@ func (r *Repo) Read(name string) string {
 	return string(content)
 }
 
-func (r *Repo) run(program string, args ...string) string {
+// Run runs any program, and returns as Git does.
+func (r *Repo) Run(program string, args ...string) string {
 	r.t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stderr = r.Dir, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.env, &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		r.t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
+		r.t.Fatalf("in %s, %s %q: %v\n%s%s", r.Dir, program, args, err, out, &stderr)
 	}
 	return strings.TrimSuffix(string(out), "\n")
 }

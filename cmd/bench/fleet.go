@@ -86,13 +86,13 @@ func (l *lab) drain(workers int) (drain, error) {
 		return drain{}, err
 	}
 	defer server.Close()
-	if err := run(l.git(shell(dir, fleetSetup, server.URL("server.git"), fmt.Sprint(workers)))); err != nil {
+	if err := l.run(shell(dir, fleetSetup, server.URL("server.git"), fmt.Sprint(workers))); err != nil {
 		return drain{}, err
 	}
 	var running sync.WaitGroup
 	marks, failures, start := filepath.Join(dir, "marks"), make([]error, workers), time.Now()
 	for i := range workers {
-		cmd := l.git(sdj(filepath.Join(dir, fmt.Sprint("worker", i+1)), "run", "--remote", "origin"))
+		cmd := l.command(sdj(filepath.Join(dir, fmt.Sprint("worker", i+1)), "run", "--remote", "origin"))
 		cmd.Env = append(slices.Clone(l.env), "MARKS="+marks)
 		running.Go(func() { failures[i] = run(cmd) })
 	}

@@ -2,16 +2,13 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"sdj/testrepo"
 )
@@ -61,10 +58,10 @@ func (l *lab) newRepo() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := run(l.git(call{dir: dir, args: []string{"init", "-q", "-b", "main"}})); err != nil {
+	if err := l.run(call{dir: dir, args: []string{"init", "-q", "-b", "main"}}); err != nil {
 		return "", err
 	}
-	return dir, run(l.git(call{dir: dir, args: []string{"commit", "-q", "--allow-empty", "-m", "Start"}}))
+	return dir, l.run(call{dir: dir, args: []string{"commit", "-q", "--allow-empty", "-m", "Start"}})
 }
 
 // imported is a new repository with the tasks and no events.
@@ -73,7 +70,7 @@ func (l *lab) imported() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return load.dir, run(l.git(load))
+	return load.dir, l.run(load)
 }
 
 // buildLedger leaves the events to a child, because Linux counts a parent's
@@ -88,45 +85,11 @@ func (l *lab) buildLedger() (string, error) {
 		return "", err
 	}
 	fill := exec.Command(self, "-fill", fmt.Sprint("-tasks=", l.tasks), fmt.Sprint("-events=", l.events), fmt.Sprint("-seed=", l.seed))
-	fill.Dir, fill.Env, fill.Stderr = dir, l.env, os.Stderr
+	fill.Dir, fill.Stderr = dir, os.Stderr
 	// Packing is done here at the end, so that none runs in the background of a measurement.
 	fill.Env = append(slices.Clone(l.env), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0")
 	if err := run(fill); err != nil {
 		return "", err
 	}
-	return dir, run(l.git(call{dir: dir, args: []string{"gc", "--quiet"}}))
-}
-
-func (l *lab) git(c call) *exec.Cmd {
-	ctx := context.Background()
-	if c.limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		time.AfterFunc(c.limit, cancel)
-	}
-	cmd := exec.CommandContext(ctx, cmp.Or(c.program, "git"), c.args...)
-	if c.stdin != "" {
-		cmd.Stdin = strings.NewReader(c.stdin)
-	}
-	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, l.env, &strings.Builder{}
-	return cmd
-}
-
-func (l *lab) output(c call) ([]byte, error) {
-	var out strings.Builder
-	cmd := l.git(c)
-	cmd.Stdout = &out
-	err := run(cmd)
-	return []byte(out.String()), err
-}
-
-func run(cmd *exec.Cmd) error {
-	err := cmd.Run()
-	if err == nil {
-		return nil
-	}
-	if stderr, ok := cmd.Stderr.(*strings.Builder); ok {
-		err = fmt.Errorf("%w: %s", err, stderr)
-	}
-	return fmt.Errorf("%s: %w", cmd, err)
+	return dir, l.run(call{dir: dir, args: []string{"gc", "--quiet"}})
 }

@@ -36,7 +36,7 @@ func (l *lab) newProject(files int, agent string) (*project, error) {
 		return nil, err
 	}
 	// The threshold sends every file straight into one pack, as after a clone.
-	return &project{lab: l, dir: dir}, run(l.git(shell(dir, "git -c core.bigFileThreshold=1 add -A; git commit -qm Files")))
+	return &project{lab: l, dir: dir}, l.run(shell(dir, "git -c core.bigFileThreshold=1 add -A; git commit -qm Files"))
 }
 
 func writeSources(dir string, count int, seed uint64) error {
@@ -68,7 +68,7 @@ func (p *project) addTasks(count int, state string) error {
 	}
 	load := sdj(p.dir, "import", "-")
 	load.stdin = list.String()
-	return run(p.lab.git(load))
+	return p.lab.run(load)
 }
 
 // runTasks times one run of new tasks, and checks that the work of each reached the checkout.
@@ -89,7 +89,7 @@ func (p *project) plainCycles(count int) ([]time.Duration, error) {
 	for range count {
 		p.cycles++
 		name, tree, start := fmt.Sprint("plain-", p.cycles), p.dir+".plain", time.Now()
-		git := func(dir string, args ...string) error { return run(p.lab.git(call{dir: dir, args: args})) }
+		git := func(dir string, args ...string) error { return p.lab.run(call{dir: dir, args: args}) }
 		if err := git(p.dir, "worktree", "add", "-q", "-b", name, tree); err != nil {
 			return nil, err
 		}

@@ -23,23 +23,6 @@ type row struct {
 	report func(l *lab, name string) error
 }
 
-// A budget's zero fields set no limit.
-type budget struct {
-	bareStarts float64
-	time       time.Duration
-	megabytes  int64
-}
-
-// A call is a command line and the directory to run it in.
-type call struct {
-	dir     string
-	args    []string
-	program string // default: git
-	stdin   string
-	status  int           // the exit status that counts as success
-	limit   time.Duration // after which it is killed; 0 for none
-}
-
 func rows() []row {
 	guard := budget{bareStarts: 2}
 	all := []row{
@@ -77,14 +60,6 @@ func ledgerRows() []row {
 		{name: "list-cold", budget: budget{time: 1500 * time.Millisecond}, prepare: listWithoutCache},
 		{name: "import", budget: budget{time: time.Second}, prepare: importAfresh},
 	}
-}
-
-func sdj(dir string, args ...string) call {
-	return call{dir: dir, args: append([]string{"sdj"}, args...)}
-}
-
-func shell(dir, script string, args ...string) call {
-	return call{dir: dir, program: "sh", args: append([]string{"-ec", script, "sh"}, args...)}
 }
 
 func onLedger(args ...string) func(*lab) (call, error) {

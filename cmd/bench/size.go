@@ -30,7 +30,7 @@ func reportSizeGrown(l *lab, name string) error {
 	}
 	notes := max(1, l.tasks/10)
 	for range notes {
-		if err := run(l.git(sdj(dir, "note", taskID(l.random.IntN(l.tasks)), sentence(l.random, 12)))); err != nil {
+		if err := l.run(sdj(dir, "note", taskID(l.random.IntN(l.tasks)), sentence(l.random, 12))); err != nil {
 			return err
 		}
 	}
@@ -47,7 +47,7 @@ func printSize(name string, bytes int64, events int) {
 }
 
 func (l *lab) sizeAfterGC(dir string) (bytes int64, err error) {
-	if err := run(l.git(sdj(dir, "gc"))); err != nil {
+	if err := l.run(sdj(dir, "gc")); err != nil {
 		return 0, err
 	}
 	err = filepath.WalkDir(filepath.Join(dir, ".git", "objects"), func(_ string, entry fs.DirEntry, err error) error {

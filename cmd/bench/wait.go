@@ -47,7 +47,7 @@ func reportWait(l *lab, name string) error {
 
 func (p *project) cpuWhileWaiting() (time.Duration, error) {
 	// Without git in front, the process is the runner itself.
-	cmd := p.lab.git(call{dir: p.dir, program: p.lab.path("git-sdj"), args: []string{"run"}, limit: waitWindow + time.Minute})
+	cmd := p.lab.command(call{dir: p.dir, program: p.lab.path("git-sdj"), args: []string{"run"}, limit: waitWindow + time.Minute})
 	cmd.Stderr = nil
 	progress, err := cmd.StderrPipe()
 	if err != nil {

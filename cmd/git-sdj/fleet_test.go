@@ -93,14 +93,12 @@ func newFleet(t *testing.T) *fleet {
 	for i := range fleetTasks {
 		tasks += fmt.Sprintf("- {id: %s, title: Task %d, needs: [%s]}\n", fleetID(i), i, strings.Join(fleetNeeds(i), ", "))
 	}
-	for name, content := range map[string]string{
-		"tasks.yaml": tasks, "seed/agent.sh": fleetAgent, "out/.keep": "", "home/.keep": "",
-		"seed/.specdojo/exec-defaults.yaml": "verify: []\nparallel: 2\nlease: 5s\nsandbox: {writable: [$OUT]}\n",
-		"seed/.specdojo/agent-members.yaml": "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [./agent.sh]}]\n",
-	} {
-		f.check(os.MkdirAll(filepath.Dir(f.path(name)), 0o755))
-		f.check(os.WriteFile(f.path(name), []byte(content), 0o755))
-	}
+	files := testrepo.In(t, dir, f.env)
+	files.Write("tasks.yaml", tasks)
+	files.Write("out/.keep", "")
+	files.Write("agent.sh", fleetAgent)
+	files.Write("seed/.specdojo/exec-defaults.yaml", "verify: []\nparallel: 2\nlease: 5s\nsandbox: {writable: [$OUT]}\n")
+	files.Write("seed/.specdojo/agent-members.yaml", oneMember)
 	f.git(".", "init", "-q", "--bare", "-b", "main", "server.git")
 	f.git("server.git", "config", "receive.denyNonFastForwards", "true")
 	f.git("seed", "init", "-q", "-b", "main")
@@ -253,14 +251,7 @@ func (f *fleet) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f *fleet) git(dir string, args ...string) string {
 	f.t.Helper()
-	var stderr strings.Builder
-	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = f.path(dir), f.env, &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		f.t.Fatalf("%s: git %q: %v\n%s%s", dir, args, err, out, &stderr)
-	}
-	return strings.TrimSpace(string(out))
+	return testrepo.In(f.t, f.path(dir), f.env).Git(args...)
 }
 
 func (f *fleet) check(err error) {

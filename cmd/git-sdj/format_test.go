@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,18 +24,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	if err != nil || !gjson.ValidBytes(answers) {
 		t.Fatalf("cannot read the answers: %v", err)
 	}
-	dir, env := t.TempDir(), testrepo.Env(t.TempDir())
-	git := func(args ...string) string {
-		t.Helper()
-		var stderr strings.Builder
-		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
-		out, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("git %q: %v\n%s%s", args, err, out, &stderr)
-		}
-		return string(out)
-	}
+	git := testrepo.In(t, t.TempDir(), testrepo.Env(t.TempDir())).Git
 	check := func(command string, want gjson.Result) {
 		t.Helper()
 		requireFields(t, command, gjson.Parse(git(strings.Fields("sdj "+command+" --json")...)), want)
@@ -44,7 +32,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	git("init", "-q", "-b", "main", "--object-format=sha1")
 	git("commit", "-q", "--allow-empty", "-m", "Start")
 	git("fetch", "-q", bundle, "refs/sdj/*:refs/sdj/*")
-	frozen := strings.TrimSpace(git("rev-parse", "refs/sdj/default/ledger"))
+	frozen := git("rev-parse", "refs/sdj/default/ledger")
 	for command, want := range gjson.ParseBytes(answers).ForEach {
 		check(command.Str, want)
 	}

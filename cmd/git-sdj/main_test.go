@@ -18,6 +18,9 @@ import (
 	"sdj/testrepo"
 )
 
+// oneMember runs the agent.sh that lies beside the repository.
+const oneMember = "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [../agent.sh]}]\n"
+
 // TestMain puts this binary on PATH as git-sdj, where it runs the real main.
 func TestMain(m *testing.M) {
 	confine.Main()
@@ -112,8 +115,7 @@ func project(ts *testscript.TestScript, settings []string) {
 	}
 	ts.Check(os.WriteFile(filepath.Join(dir, "exec-defaults.yaml"), []byte(defaults), 0o644))
 	if members := filepath.Join(dir, "agent-members.yaml"); !gitcore.Exists(members) {
-		const bot = "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [../agent.sh]}]\n"
-		ts.Check(os.WriteFile(members, []byte(bot), 0o644))
+		ts.Check(os.WriteFile(members, []byte(oneMember), 0o644))
 	}
 	repo(ts, nil)
 }

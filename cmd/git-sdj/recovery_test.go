@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -49,27 +48,15 @@ func survives(t *testing.T, fault string, at int) (reached bool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, content := range map[string]string{"bin/git": faultyGit, "agent.sh": appendingAgent, "calls/.keep": "", "repo/mine.txt": "committed\n",
-		"repo/.specdojo/exec-defaults.yaml": "verify: [[sh, -c, 'touch made-by-verify']]\n",
-		"repo/.specdojo/agent-members.yaml": "members: [{nickname: bot, type: agent, provider: custom, mode: edit, command: [../agent.sh]}]\n",
-	} {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
-	script := exec.Command("sh", "-ec", recoveryStory)
-	script.Dir = filepath.Join(dir, "repo")
-	script.Env = append(testrepo.Env(filepath.Join(dir, "home")),
-		"REAL_GIT="+realGit, "CALLS="+filepath.Join(dir, "calls"), "FAULT="+fault, fmt.Sprint("FAULT_AT=", at))
-	out, err := script.CombinedOutput()
-	if err != nil {
-		t.Fatalf("fault at git call %d: %v\n%s", at, err, out)
-	}
-	return strings.Contains(string(out), "the fault was reached")
+	env := append(testrepo.Env(filepath.Join(dir, "home")), "TMPDIR="+t.TempDir(),
+		"REAL_GIT="+realGit, "CALLS="+t.TempDir(), "FAULT="+fault, fmt.Sprint("FAULT_AT=", at))
+	repo := testrepo.In(t, filepath.Join(dir, "repo"), env)
+	repo.Write("../bin/git", faultyGit)
+	repo.Write("../agent.sh", appendingAgent)
+	repo.Write("mine.txt", "committed\n")
+	repo.Write(".specdojo/exec-defaults.yaml", "verify: [[sh, -c, 'touch made-by-verify']]\n")
+	repo.Write(".specdojo/agent-members.yaml", oneMember)
+	return strings.Contains(repo.Shell(recoveryStory), "the fault was reached")
 }
 
 const recoveryStory = `
@@ -77,7 +64,7 @@ git init -q -b main; git add -A; git commit -qm Start
 echo uncommitted >mine.txt
 git sdj add A --id a; git sdj add B --id b --needs a
 PATH="$PWD/../bin:$PATH" git-sdj run || true
-if [ -d "$CALLS/$FAULT_AT" ]; then echo the fault was reached; fi
+if [ -d "$CALLS/$FAULT_AT" ]; then echo "the fault was reached at git call $FAULT_AT"; fi
 set -x
 git sdj run
 test "$(git sdj list --state done --json | grep -c '"id"')" = 2
