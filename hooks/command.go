@@ -15,9 +15,8 @@ import (
 func (p *Project) analyze(command, dir string) shell.Analysis {
 	return shell.Analyze(command, shell.Context{
 		Cwd: filepath.Clean(dir), Project: p.rootAsSpelt(), Home: os.Getenv("HOME"), TempDirs: protect.TempDirs(),
-		CurrentBranch: func(dir string) string { return gitcore.Discover(resolve(dir)).Branch() },
-		DefaultBranch: func(dir string) string { return gitcore.Discover(resolve(dir)).DefaultBranch() },
-		LookupEnv:     os.LookupEnv, UnderRunner: underRunner(), UserRules: p.commandRules(),
+		Repository: func(dir string) shell.Repository { return repository{gitcore.Discover(resolve(dir))} },
+		LookupEnv:  os.LookupEnv, UnderRunner: underRunner(), UserRules: p.commandRules(),
 	})
 }
 
@@ -34,16 +33,12 @@ func (p *Project) rootAsSpelt() string {
 // shellEdits lists the changes that can be seen in a command line.
 func (p *Project) shellEdits(analysis shell.Analysis, command string) (edits []edit) {
 	for _, change := range analysis.Changes {
-		e := edit{path: change.Path, removes: change.Kind != shell.Write, part: change.Part}
-		edits = append(edits, e)
-		// A star may also stand for unknown text, which is no reason to suspect every file.
-		if _, inside := below(p.rootAsSpelt(), change.Path); inside && change.Glob && strings.ContainsAny(change.Part, "*?[") {
-			matches, _ := filepath.Glob(change.Path) // a malformed pattern matches nothing
-			for _, e.path = range matches {
-				if !strings.HasPrefix(filepath.Base(e.path), ".") || strings.HasPrefix(filepath.Base(change.Path), ".") {
-					edits = append(edits, e)
-				}
-			}
+		edits = append(edits, edit{path: change.Path, removes: change.Removes, part: change.Part})
+	}
+	root, seen := p.rootAsSpelt(), map[shell.Change]bool{}
+	for _, change := range analysis.Changes {
+		if _, inside := below(root, change.Path); inside && change.Glob && !seen[change] && len(edits) <= maxEdits {
+			seen[change], edits = true, append(edits, globEdits(change)...)
 		}
 	}
 	var dirs []string
@@ -55,58 +50,13 @@ func (p *Project) shellEdits(analysis shell.Analysis, command string) (edits []e
 	return edits
 }
 
-// userDecisions finds our own commands that only the user may decide on (SEC-001).
-func userDecisions(commands []shell.Command) (findings []shell.Finding) {
-	for _, c := range commands {
-		if effect := decisionIn(ownArguments(c)); effect != "" {
-			findings = append(findings, shell.Finding{
-				Rule: "SEC-001 user-decision", Verdict: askOrDeny(), Part: c.Part,
-				Reason: "This " + effect + ", which is for the user to decide.", Alternative: "Let the user approve it or run it themselves.",
-			})
+// globEdits matches as the shell does: only a dot matches a leading dot.
+func globEdits(change shell.Change) (edits []edit) {
+	matches, _ := filepath.Glob(change.Path) // a malformed pattern matches nothing
+	for _, match := range matches {
+		if !strings.HasPrefix(filepath.Base(match), ".") || strings.HasPrefix(filepath.Base(change.Path), ".") {
+			edits = append(edits, edit{path: match, removes: change.Removes, part: change.Part})
 		}
 	}
-	return findings
-}
-
-func askOrDeny() shell.Verdict {
-	if underRunner() {
-		return shell.Deny
-	}
-	return shell.Ask
-}
-
-// ownArguments is what follows `git sdj`, without the shared flags that take a value.
-func ownArguments(c shell.Command) (args []string) {
-	words := c.Args
-	if c.Program == "git" && len(words) > 0 && words[0] == "sdj" {
-		words = words[1:]
-	} else if c.Program != "git-sdj" {
-		return nil
-	}
-	for i := 0; i < len(words); i++ {
-		if words[i] == "--project" || words[i] == "--by" {
-			i++
-		} else {
-			name, _, _ := strings.Cut(words[i], "=")
-			args = append(args, name)
-		}
-	}
-	return args
-}
-
-func decisionIn(args []string) string {
-	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if i < 0 {
-		return ""
-	}
-	has := func(word string) bool { return slices.Contains(args, word) }
-	switch name := args[i]; {
-	case name == "handoff" && has("--apply"):
-		return "lands changes to protected files"
-	case name == "hooks" && (has("uninstall") || has("*")):
-		return "removes the guard"
-	case name == "architect" && (has("on") || has("*")):
-		return "opens the spec gate (HOOK-003)"
-	}
-	return ""
+	return edits
 }

@@ -33,6 +33,7 @@ type analyzer struct {
 	seen     map[Finding]bool
 	files    map[string]string // what the line has put into files, by path
 	branches map[string]string // what it has checked out and fetched, by repository
+	links    map[string]string // where paths lead
 	depth    int
 	work     int
 	serial   int // numbers the names made up for pipes and temporary files
@@ -40,7 +41,7 @@ type analyzer struct {
 
 // Analyze classifies a command line. What it cannot read, it denies.
 func Analyze(command string, ctx Context) (result Analysis) {
-	a := &analyzer{ctx: ctx, seen: map[Finding]bool{}, files: map[string]string{}, branches: map[string]string{}}
+	a := &analyzer{ctx: ctx, seen: map[Finding]bool{}, files: map[string]string{}, branches: map[string]string{}, links: map[string]string{}}
 	defer func() {
 		if r := recover(); r != nil {
 			a.refuse(r, excerpt(command))
@@ -53,6 +54,7 @@ func Analyze(command string, ctx Context) (result Analysis) {
 	}
 	top := frame{analyzer: a, scope: &scope{}, stdin: unknown}
 	top.scope.set("PWD", cmp.Or(ctx.Cwd, unknown))
+	top.zsh = path.Base(top.variable("SHELL")) == "zsh"
 	top.script(command)
 	if top.lefthookOff() { // the export would outlive this line
 		top.part = excerpt(command)
@@ -111,13 +113,20 @@ func (r shallowReader) Read(p []byte) (int, error) {
 
 // script follows shell source and gives its output.
 func (f frame) script(source string) string {
-	f.spend(4 * len(source))
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+	file, err := f.parseAs(syntax.LangBash, source)
+	if err != nil && f.zsh { // some CLIs use the login shell, and others always Bash
+		file, err = f.parseAs(syntax.LangZsh, source)
+	}
 	if err != nil {
 		panic(refusal{ruleUnreadable, err.Error()})
 	}
 	f.source = source
 	return f.stmts(file.Stmts)
+}
+
+func (f frame) parseAs(language syntax.LangVariant, source string) (*syntax.File, error) {
+	f.spend(4 * len(source))
+	return syntax.NewParser(syntax.Variant(language)).Parse(shallowReader{strings.NewReader(source)}, "")
 }
 
 func excerpt(text string) string {

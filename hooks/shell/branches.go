@@ -12,12 +12,13 @@ import (
 // state is a key of analyzer.branches.
 func (g gitCall) state(name string) string { return name + " " + g.toplevel() }
 
-func (g gitCall) ask(about func(dir string) string) string {
-	if about == nil || !known(g.cwd()) || g.container {
-		return ""
+// repository is nil where nothing can be known of it.
+func (g gitCall) repository() Repository {
+	if g.ctx.Repository == nil || !known(g.dir) || g.container {
+		return nil
 	}
 	g.spend(diskCost)
-	return about(g.cwd())
+	return g.ctx.Repository(g.dir)
 }
 
 // startBranch stands for the branch that was checked out before the line, which is read only if needed.
@@ -25,43 +26,89 @@ const startBranch = "HEAD"
 
 func (g gitCall) branch(name string) string {
 	branch := cmp.Or(g.branches[g.state(name)], startBranch)
-	if branch == startBranch {
-		return g.ask(g.ctx.CurrentBranch)
+	if branch != startBranch {
+		return branch
 	}
-	return branch
+	if repo := g.repository(); repo != nil {
+		return repo.Branch()
+	}
+	return unknown
+}
+
+func (g gitCall) upstream() string {
+	branch := g.branch("current")
+	if start := g.branches[g.state("upstream of "+branch)]; start != "" {
+		return start
+	}
+	if repo := g.repository(); repo != nil {
+		return repo.Upstream(branch)
+	}
+	return ""
 }
 
 func (g gitCall) trackBranch() {
-	switch {
+	switch verb := g.Operand(0); {
 	case g.sub == "fetch":
-		g.branches[g.state("fetched")] = g.Operand(1)
+		g.branches[g.state("fetched")] = strings.Join(g.From(1), " ")
 	case g.sub == "switch", g.sub == "checkout" && len(g.checkoutPaths()) == 0:
-		target := cmp.Or(g.Value("-b -B -c -C --create --orphan"), g.Operand(0))
-		if target == "-" {
-			target = cmp.Or(g.branches[g.state("previous")], unknown)
+		g.trackSwitch()
+	case g.sub == "rebase":
+		g.switchTo(g.Operand(1))
+	case g.sub == "stash" && verb == "branch":
+		g.switchTo(g.Operand(1))
+	case g.sub == "branch" && g.Has("-m -M --move") && len(g.Operands) == 1:
+		g.switchTo(verb)
+	case g.sub == "worktree" && verb == "add":
+		g.branches["current "+g.abs(g.Operand(1))] = cmp.Or(g.Value("-b -B"), g.Operand(2), unknown)
+	}
+}
+
+func (g gitCall) trackSwitch() {
+	switch created, start := g.Value("-b -B -c -C --create --force-create --orphan"), g.Operand(0); {
+	case created != "":
+		g.switchTo(created)
+		if strings.HasPrefix(start, "origin/") && !g.Has("--no-track") {
+			g.branches[g.state("upstream of "+created)] = start
 		}
-		if g.Has("--detach") {
-			target = unknown
-		}
-		if target != "" {
-			g.branches[g.state("previous")] = cmp.Or(g.branches[g.state("current")], startBranch)
-			g.branches[g.state("current")] = target
-		}
+	case g.Has("-d --detach"):
+		g.switchTo(unknown)
+	case g.Has("-t --track"):
+		g.switchTo(withoutRemote(start))
+	case start == "-":
+		g.switchTo(cmp.Or(g.branches[g.state("previous")], unknown))
+	default:
+		g.switchTo(start)
+	}
+}
+
+func (g gitCall) switchTo(branch string) {
+	if branch != "" {
+		g.branches[g.state("previous")] = cmp.Or(g.branches[g.state("current")], startBranch)
+		g.branches[g.state("current")] = branch
 	}
 }
 
 func (g gitCall) rebases() bool {
 	if g.Has("-r --rebase --no-rebase") {
-		return g.On("-r --rebase", "--no-rebase") && g.Value("--rebase") != "false"
+		return g.On("-r --rebase", "--no-rebase") && !isFalse(g.Value("-r --rebase"))
 	}
-	return g.config["pull.rebase"] == "true"
+	setting, given := g.config["pull.rebase"]
+	return given && !isFalse(setting)
 }
 
 func (g gitCall) checkMerge(revisions []string) {
-	if len(revisions) == 0 || g.Has("--abort --continue --quit --dry-run") {
+	if g.Has("--abort --continue --quit --dry-run") {
 		return
 	}
-	defaultBranch := g.ask(g.ctx.DefaultBranch)
+	if len(revisions) == 0 {
+		revisions = []string{"@{u}"}
+	} else if slices.Contains(revisions, "FETCH_HEAD") {
+		revisions = append(strings.Fields(g.branches[g.state("fetched")]), revisions...)
+	}
+	defaultBranch := ""
+	if repo := g.repository(); repo != nil {
+		defaultBranch = repo.DefaultBranch()
+	}
 	isDefault := func(name string) bool {
 		return name != "" && (name == defaultBranch || argv.Set("main master").Has(name))
 	}
@@ -76,8 +123,8 @@ func (g gitCall) checkMerge(revisions []string) {
 // branchOf gives the branch that a revision or refspec starts from.
 func (g gitCall) branchOf(revision string) string {
 	switch revision {
-	case "FETCH_HEAD":
-		revision = g.branches[g.state("fetched")]
+	case "@{u}", "@{upstream}":
+		revision = g.upstream()
 	case "-", "@{-1}":
 		if g.branches[g.state("previous")] != "" {
 			return g.branch("previous")

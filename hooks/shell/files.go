@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -17,17 +16,17 @@ func (c call) changeFiles() {
 	switch c.program {
 	case "rm", "grm":
 		a := argv.Syntax{Abbrev: true}.Parse(c.args)
-		c.changeAll(Remove, a.Operands, a.Has("-r -R --recursive") || c.sweeping)
+		c.change(removal(a.Has("-r -R --recursive") || c.sweeping), a.Operands...)
 	case "rimraf", "del-cli":
-		c.changeAll(Remove, c.parse("").Operands, true)
+		c.change(removedTree, c.parse("").Operands...)
 	case "unlink", "rmdir", "trash", "trash-put":
-		c.changeAll(Remove, c.parse("").Operands, false)
+		c.change(removed, c.parse("").Operands...)
 	case "shred":
-		c.changeAll(Write, c.parse("-n -s --iterations --size --random-source").Operands, false)
+		c.change(written, c.parse("-n -s --iterations --size --random-source").Operands...)
 	case "touch", "truncate", "mkdir", "mkfifo":
-		c.changeAll(Write, c.parse("-d -t -r -s -m --date --reference --size --mode").Operands, false)
+		c.change(written, c.parse("-d -t -r -s -m --date --reference --size --mode").Operands...)
 	case "vi", "vim", "nvim", "nano", "emacs", "ed", "ex":
-		c.changeAll(Write, c.parse("-c -u").Operands, false)
+		c.change(written, c.parse("-c -u").Operands...)
 	case "tee", "sponge":
 		for _, name := range c.parse("").Operands {
 			c.save(name, c.content("-"))
@@ -48,19 +47,21 @@ func (c call) changeFiles() {
 		a := c.parse("")
 		c.editInPlace(a, a.Has("-i --inplace"), false)
 	case "sort":
-		c.changeAll(Write, c.parse("-o --output -k -t").Values("-o --output"), false)
+		c.change(written, c.parse("-o --output -k -t").Values("-o --output")...)
 	case "dd", "dcfldd":
 		for _, arg := range c.args {
 			if name, ok := strings.CutPrefix(arg, "of="); ok {
-				c.change(Write, c.homeRelative(name), false)
+				c.change(written, c.homeRelative(name))
 			}
 		}
+	case "npm", "pnpm", "yarn", "bun":
+		c.changeManifest()
 	case "patch":
 		c.patch()
 	case "tar":
 		c.tar()
 	case "unzip":
-		c.changeAll(Write, c.parse("-d").Values("-d"), false)
+		c.change(written, c.parse("-d").Values("-d")...)
 	}
 }
 
@@ -72,7 +73,7 @@ func (f frame) homeRelative(name string) string {
 }
 
 func (f frame) save(name, content string) {
-	f.change(Write, name, false)
+	f.change(written, name)
 	f.files[f.abs(name)] = content
 }
 
@@ -85,7 +86,7 @@ func (c call) changeAttributes() {
 	for _, name := range names {
 		c.reportIf(a.Has("-x") && strings.Contains(c.abs(name), "/.git/hooks/"), ruleSkipHooks)
 		if !isDevice(c.abs(name)) {
-			c.change(Write, name, a.Has("-R --recursive"))
+			c.change(written, name)
 		}
 	}
 }
@@ -96,7 +97,7 @@ func (c call) editInPlace(a argv.Args, inPlace, scriptInOption bool) {
 		names = names[1:]
 	}
 	if inPlace {
-		c.changeAll(Write, names, false)
+		c.change(written, names...)
 	}
 }
 
@@ -104,7 +105,7 @@ func (c call) copy(a argv.Args) {
 	sources, target := a.Operands, a.Value("-t --target-directory")
 	switch {
 	case c.program == "install" && a.Has("-d --directory"):
-		c.changeAll(Write, sources, false)
+		c.change(written, sources...)
 		return
 	case target != "":
 		target += "/"
@@ -116,16 +117,15 @@ func (c call) copy(a argv.Args) {
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	}
 	intoDir := !a.Has("-T --no-target-directory") && (len(sources) > 1 || c.isDir(target))
-	moves := c.program == "mv"
 	for _, source := range sources {
 		destination := target
 		if intoDir {
 			destination += "/" + path.Base(source)
 		}
-		if moves {
-			c.change(Move, source, true)
+		if c.program == "mv" {
+			c.change(moved, source)
 		}
-		c.change(Write, destination, moves || a.Has("-r -R -a --recursive --archive"))
+		c.change(written, destination)
 		c.files[c.abs(destination)] = c.content(source)
 	}
 }
@@ -139,14 +139,6 @@ func (f frame) isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// diskCost is the work counted for a look at the file system.
-const diskCost = 1024
-
-func (f frame) stat(full string) (os.FileInfo, error) {
-	f.spend(diskCost)
-	return os.Stat(full)
-}
-
 func (c call) rsync() {
 	a := c.parse(rsyncOptions)
 	if len(a.Operands) < 2 || a.Has("-n --dry-run") || slices.ContainsFunc(a.Operands, isRemote) {
@@ -158,11 +150,26 @@ func (c call) rsync() {
 		if !strings.HasSuffix(source, "/") && c.isDir(target) {
 			target += "/" + path.Base(source)
 		}
-		c.change(Write, target, a.Has("-a -r --archive --recursive"))
+		c.change(written, target)
 		if a.Has("--delete --delete-before --delete-after --delete-during --delete-excluded") {
-			c.change(Remove, target+"/*", true)
+			c.change(removedTree, target+"/*")
 		}
 	}
+}
+
+// changeManifest covers the commands by which a package manager rewrites package.json.
+func (c call) changeManifest() {
+	a := c.parse("-C --prefix --dir --cwd -w --workspace -F --filter --omit --include --registry --cache --loglevel --reporter --store-dir --cache-folder")
+	verb, rest := a.Operand(0), a.From(1)
+	saves := argv.Set("install i add uninstall un remove rm").Has(verb) && len(rest) > 0 && !slices.ContainsFunc(rest, isOptionValue)
+	if (saves || verb == "pkg" && argv.Set("set delete").Has(a.Operand(1))) && !a.Has("-g --global --no-save --dry-run") {
+		c.in(a.Value("-C --prefix --dir --cwd")).change(written, "package.json")
+	}
+}
+
+// isOptionValue tells what belongs to an option that is not in the list from the name of a package.
+func isOptionValue(word string) bool {
+	return word == "true" || word == "false" || strings.Trim(word, "0123456789") == ""
 }
 
 func (c call) patch() {
@@ -171,7 +178,7 @@ func (c call) patch() {
 	switch name := cmp.Or(a.Value("-o --output"), a.Operand(0)); {
 	case a.Has("--dry-run"):
 	case name != "":
-		f.change(Write, name, false)
+		f.change(written, name)
 	default:
 		f.applyDiff(c.content(cmp.Or(a.Value("-i --input"), "-")), a.Value("-p --strip") != "0")
 	}
@@ -182,15 +189,15 @@ func (f frame) applyDiff(diff string, prefixed bool) {
 	previous := ""
 	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ ") {
-			kind, header := Write, line
+			how, header := written, line
 			if strings.HasPrefix(line, "+++ /dev/null") {
-				kind, header = Remove, previous
+				how, header = removed, previous
 			}
 			name, _, _ := strings.Cut(strings.TrimSpace(header[4:]), "\t")
 			if _, rest, ok := strings.Cut(name, "/"); ok && prefixed {
 				name = rest
 			}
-			f.change(kind, name, false)
+			f.change(how, name)
 		}
 		previous = line
 	}
@@ -202,38 +209,8 @@ func (c call) tar() {
 	}
 	a := c.parse("-f -C --file --directory")
 	if name := a.Value("-f --file"); a.Has("-c -r --create") && name != "-" {
-		c.change(Write, name, false)
+		c.change(written, name)
 	} else if a.Has("-x --extract") {
-		c.change(Write, a.Value("-C --directory"), false)
+		c.change(written, a.Value("-C --directory"))
 	}
-}
-
-// checkDisks covers the tools that write to the device they are given.
-func (c call) checkDisks() {
-	const (
-		formatters argv.Set = "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate"
-		editors    argv.Set = "fdisk sfdisk cfdisk gdisk sgdisk parted"
-	)
-	name, _, _ := strings.Cut(c.program, ".")
-	if !(formatters + " " + editors + " wipefs cryptsetup badblocks diskutil ddrescue").Has(name) {
-		return
-	}
-	a := c.parse("")
-	writes, targets := true, a.Operands
-	switch {
-	case editors.Has(name):
-		writes = !a.Has("-l --list -p --print -d --dump -J") && !slices.Contains(targets, "print") || name == "sgdisk" && a.Has("-d -Z -n") || slices.Contains(targets, "mklabel")
-	case name == "wipefs":
-		writes = a.Has("-a --all -o --offset") && !a.Has("-n --no-act")
-	case name == "cryptsetup":
-		writes = argv.Set("luksFormat luksErase erase reencrypt").Has(a.Operand(0))
-	case name == "badblocks":
-		writes = a.Has("-w")
-	case name == "ddrescue":
-		targets = a.From(1)
-	case name == "diskutil":
-		c.reportIf(argv.Set("erasedisk erasevolume zerodisk partitiondisk secureerase").Has(strings.ToLower(a.Operand(0))), ruleDeviceWrite)
-		return
-	}
-	c.reportIf(writes && slices.ContainsFunc(targets, func(name string) bool { return isDevice(c.abs(name)) }), ruleDeviceWrite)
 }

@@ -13,6 +13,7 @@ type search struct {
 	roots    []string
 	names    []string
 	filtered bool
+	narrowed bool // by more than names
 	deletes  bool
 	commands [][]string
 }
@@ -47,6 +48,7 @@ func parseSearch(args []string) search {
 			}
 			s.filtered = true
 		case "-prune":
+			s.narrowed = true
 			if i+1 < len(args) && args[i+1] == "-o" { // the names so far are left out
 				s.names = nil
 			}
@@ -55,7 +57,7 @@ func parseSearch(args []string) search {
 			i++
 			s.filtered = s.filtered || i < len(args) && argv.Set("l 1").Has(args[i])
 		default:
-			s.filtered = true
+			s.filtered, s.narrowed = true, true
 		}
 	}
 	return s
@@ -67,12 +69,15 @@ func (f frame) matches(s search) []string {
 		return s.roots
 	}
 	if len(s.names) == 0 {
-		s.names = []string{"*"}
+		s.names = []string{someNames}
 	}
 	var found []string
 	for _, root := range s.roots {
 		for _, name := range s.names {
 			f.spend(len(root) + len(name))
+			if s.narrowed {
+				name = narrowed(name)
+			}
 			found = append(found, root+"/"+name)
 		}
 	}
@@ -87,7 +92,7 @@ func (c call) find() string {
 func (c call) search(s search) string {
 	found := c.matches(s)
 	if s.deletes {
-		c.changeAll(Remove, found, true)
+		c.change(removedTree, found...)
 	}
 	c.sweeping = true
 	var out strings.Builder
@@ -102,7 +107,7 @@ func (c call) search(s search) string {
 
 func (c call) fd() string {
 	c.record()
-	s := search{filtered: true, roots: []string{"."}}
+	s := search{filtered: true, narrowed: true, roots: []string{"."}}
 	if i := slices.IndexFunc(c.args, argv.Set("-x -X --exec --exec-batch").Has); i >= 0 {
 		words := slices.Clone(c.args[i+1:])
 		if !strings.Contains(strings.Join(words, " "), "{}") {

@@ -2,8 +2,8 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sdj/hooks/shell/argv"
@@ -13,7 +13,9 @@ import (
 type gitCall struct {
 	frame
 	argv.Args
+	words  []string // the arguments as given
 	sub    string
+	dir    string            // in the repository that it works on
 	config map[string]string // given for this call alone; keys in lower case
 }
 
@@ -21,31 +23,37 @@ func gitSyntax(sub string) argv.Syntax {
 	s := argv.Syntax{Abbrev: true}
 	switch sub {
 	case "commit":
-		s.Valued, s.Attached = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message --cleanup", "-S -u"
+		s.Valued, s.Attached = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message --reedit-message --template --cleanup", "-S -u"
 	case "push":
-		s.Valued = "-o --push-option --repo --receive-pack"
+		s.Valued = "-o --push-option --repo --receive-pack --recurse-submodules"
 	case "merge", "pull", "fetch":
-		s.Valued, s.Attached = "-m -F -s -X -j --message --file --strategy --strategy-option --depth --into-name --refmap", "-S"
+		s.Valued = "-m -F -s -X -j -o --message --file --strategy --strategy-option --cleanup --into-name --refmap " +
+			"--depth --deepen --shallow-since --shallow-exclude --upload-pack --server-option --filter"
+		s.Attached = "-S -r"
 	case "rebase":
 		s.Valued = "-x -s -X --exec --onto --strategy"
 	case "checkout", "switch":
-		s.Valued = "-b -B -c -C --orphan --create"
+		s.Valued = "-b -B -c -C --orphan --create --conflict"
+	case "worktree":
+		s.Valued = "-b -B --reason"
+	case "clone", "init":
+		s.Valued = "-b -o -c -j --branch --initial-branch --origin --config --jobs --depth --filter --template --reference"
 	case "restore":
 		s.Valued = "-s --source"
 	case "clean":
 		s.Valued = "-e --exclude"
 	case "config":
 		s.Valued = "-f -t --file --blob --type --default --comment --value"
-	case "stash", "update-ref", "symbolic-ref", "notes":
+	case "stash", "update-ref", "symbolic-ref", "refs", "notes":
 		s.Valued = "-m --message --ref"
 	case "tag", "branch", "for-each-ref":
-		s.Valued = "--format --sort --points-at --count"
+		s.Valued = "--format --sort --points-at --count --forked"
 	}
 	return s
 }
 
 func (c call) git() string {
-	global := leading("-C -c --git-dir --work-tree --namespace --config-env", c.args)
+	global := leading("-C -c --git-dir --work-tree --namespace --config-env --attr-source", c.args)
 	c.frame = c.subshell()
 	for _, dir := range global.Values("-C") {
 		c.scope.set("PWD", c.abs(dir))
@@ -56,53 +64,34 @@ func (c call) git() string {
 		return unknown
 	}
 	sub, args := c.args[0], c.args[1:]
-	g := gitCall{c.frame, gitSyntax(sub).Parse(args), sub, c.gitConfig(global)}
-	if alias, ok := g.config["alias."+strings.ToLower(sub)]; ok && !gitWrites.Has(sub) {
-		if source, ok := strings.CutPrefix(alias, "!"); ok {
-			return c.script(source + " " + quoteAll(args))
-		}
-		return c.script("git " + alias + " " + quoteAll(args))
-	}
+	dir := c.abs(cmp.Or(global.Value("--git-dir"), c.scope.exported("GIT_DIR")))
+	g := gitCall{c.frame, gitSyntax(sub).Parse(args), args, sub, dir, c.gitConfig(global)}
 	if g.Has("-h") || slices.Contains(g.Options, argv.Option{Name: "--help"}) {
 		return unknown
 	}
 	g.check()
 	g.checkHooks()
 	g.checkReadOnly()
-	g.runNested(args)
+	g.runNested()
 	g.trackBranch()
 	return g.output()
 }
 
-func (f frame) gitConfig(global argv.Args) map[string]string {
-	config := map[string]string{}
-	settings := strings.Fields(strings.ReplaceAll(f.scope.exported("GIT_CONFIG_PARAMETERS"), "'", ""))
-	for i := 0; ; i++ {
-		key := f.scope.exported("GIT_CONFIG_KEY_" + strconv.Itoa(i))
-		if key == "" {
-			break
-		}
-		settings = append(settings, key+"="+f.scope.exported("GIT_CONFIG_VALUE_"+strconv.Itoa(i)))
-	}
-	for _, setting := range append(settings, global.Values("-c --config-env")...) {
-		f.spend(len(setting))
-		key, value, _ := strings.Cut(setting, "=")
-		config[strings.ToLower(key)] = value
-	}
-	return config
-}
-
 // runNested follows the commands that Git runs for its caller.
-func (g gitCall) runNested(args []string) {
-	switch {
+func (g gitCall) runNested() {
+	switch alias := g.config["alias."+strings.ToLower(g.sub)]; {
+	case strings.HasPrefix(alias, "!"):
+		g.script(alias[1:] + " " + Quote(g.words))
+	case alias != "" && !gitWrites.Has(g.sub) && !strings.HasPrefix(alias+" ", g.sub+" "): // Git's own commands come first
+		g.script("git " + alias + " " + Quote(g.words))
 	case g.sub == "rebase":
 		for _, source := range g.Values("-x --exec") {
 			g.subshell().script(source)
 		}
 	case g.sub == "bisect" && g.Operand(0) == "run":
-		g.subshell().run(args[1:])
+		g.subshell().run(g.words[1:])
 	case g.sub == "submodule" && g.Operand(0) == "foreach":
-		words := leading("", args[slices.Index(args, "foreach")+1:]).Operands
+		words := leading("", g.words[slices.Index(g.words, "foreach")+1:]).Operands
 		if inner := g.in("submodule" + unknown); len(words) == 1 {
 			inner.script(words[0])
 		} else {
@@ -125,14 +114,18 @@ func (g gitCall) output() string {
 			return strings.Replace(cmp.Or(g.Value("--format"), ref), "%(refname)", ref, 1) + "\n"
 		}
 	case g.sub == "ls-files" || g.sub == "diff" && g.Has("--name-only"):
-		return "*\n"
+		return someNames + "\n"
 	}
 	return unknown
 }
 
+// toplevel is the project, or a worktree that the line has added. Elsewhere the directory itself must do.
 func (g gitCall) toplevel() string {
-	if within(g.cwd(), g.ctx.Project) {
-		return g.ctx.Project
+	for dir := g.dir; path.IsAbs(dir) && dir != "/"; dir = path.Dir(dir) {
+		g.spend(len(dir))
+		if dir == g.ctx.Project || g.branches["current "+dir] != "" {
+			return dir
+		}
 	}
-	return g.cwd()
+	return g.dir
 }

@@ -12,47 +12,62 @@ func (g gitCall) dryRun() bool { return g.On("-n --dry-run", "--no-dry-run") }
 
 func (g gitCall) check() {
 	switch g.sub {
-	case "push":
+	case "push", "send-pack":
 		g.checkPush()
 	case "reset":
 		g.reportIf(g.Has("--hard"), ruleHardReset)
+	case "read-tree":
+		g.reportIf(g.Has("--reset") && g.Has("-u") && !g.dryRun(), ruleHardReset)
 	case "merge":
 		g.checkMerge(g.Operands)
 	case "pull":
-		g.checkFetch()
 		if !g.rebases() {
 			g.checkMerge(g.From(1))
 		}
-	case "fetch":
-		g.checkFetch()
 	case "config":
 		g.checkConfig()
-	case "checkout":
-		g.checkCheckout()
-	case "switch":
-		g.reportIf(g.Has("-f --force --discard-changes"), ruleDiscardWork)
-	case "restore":
-		if !g.Has("-S --staged") || g.Has("-W --worktree") {
-			g.report(ruleDiscardWork)
-			g.changeAll(Write, g.Operands, true)
+	case "lfs", "maintenance":
+		if argv.Set("install uninstall register unregister start").Has(g.Operand(0)) && !g.Has("--local --worktree --file --config-file") {
+			g.checkGlobalConfig()
 		}
-	case "clean":
-		g.reportIf((g.Has("-f --force") || g.config["clean.requireforce"] == "false") && !g.dryRun(), ruleDiscardWork)
-	case "stash":
-		g.reportIf(argv.Set("drop clear").Has(g.Operand(0)), ruleDiscardWork)
-	case "branch":
-		g.reportIf((g.Has("-D") || g.Has("-d --delete") && g.Has("-f --force")) && !g.Has("-r"), ruleDiscardWork)
-	case "worktree":
-		g.reportIf(g.Operand(0) == "remove" && g.Has("-f --force"), ruleDiscardWork)
-	case "checkout-index":
-		g.reportIf(g.Has("-f --force") && !g.Has("--prefix"), ruleDiscardWork)
-	case "update-ref":
-		g.reportIf(isLedgerRef(g.Operand(0)) || g.Has("--stdin") && updatesLedger(g.content("-")), ruleLedgerWrite)
-	case "symbolic-ref":
-		g.reportIf(isLedgerRef(g.Operand(0)) && (len(g.Operands) > 1 || g.Has("-d --delete")), ruleLedgerWrite)
+	case "checkout":
+		g.change(written, g.checkoutPaths()...)
+	case "restore":
+		if g.restoresFiles() {
+			g.change(written, g.Operands...)
+		}
+	case "clone":
+		g.change(written, g.Operand(1))
 	case "rm", "mv", "apply":
 		g.changeFiles()
 	}
+	g.reportIf(g.discardsWork(), ruleDiscardWork)
+	g.reportIf(g.writesLedger(), ruleLedgerWrite)
+}
+
+func (g gitCall) restoresFiles() bool { return !g.Has("-S --staged") || g.Has("-W --worktree") }
+
+func (g gitCall) discardsWork() bool {
+	const force = "-f --force"
+	switch g.sub {
+	case "checkout":
+		return g.Has(force+" --pathspec-from-file") || len(g.checkoutPaths()) > 0 && !g.Has("--ours --theirs --conflict")
+	case "switch":
+		return g.Has(force + " --discard-changes")
+	case "restore":
+		return g.restoresFiles()
+	case "clean":
+		return (g.Has(force) || isFalse(g.config["clean.requireforce"])) && !g.dryRun()
+	case "stash":
+		return argv.Set("drop clear").Has(g.Operand(0))
+	case "branch":
+		return (g.Has("-D") || g.Has("-d --delete") && g.Has(force)) && !g.Has("-r --remotes")
+	case "worktree":
+		return g.Operand(0) == "remove" && g.Has(force)
+	case "checkout-index":
+		return g.Has(force) && !g.Has("--prefix")
+	}
+	return false
 }
 
 func (g gitCall) changeFiles() {
@@ -67,64 +82,19 @@ func (g gitCall) changeFiles() {
 			if name = g.abs(name); name == g.ctx.Project { // Git keeps the root and .git
 				name += "/*"
 			}
-			g.change(Remove, name, g.Has("-r") && below(name, g.ctx.Project))
+			g.change(removal(g.Has("-r") && below(name, g.ctx.Project)), name)
 		}
 	}
-}
-
-func isLedgerRef(ref string) bool { return within(ref, "refs/sdj") || ref == "refs/*" }
-
-func updatesLedger(commands string) bool {
-	return slices.ContainsFunc(lines(commands), func(line string) bool {
-		words := strings.Fields(line)
-		return len(words) > 1 && words[0] != "verify" && isLedgerRef(words[1])
-	})
 }
 
 func (g gitCall) checkPush() {
 	if g.dryRun() {
 		return
 	}
-	forced := g.On("-f --force", "--no-force") || g.On("--force-with-lease --mirror", "--no-force-with-lease")
-	for _, refspec := range g.Operands {
-		destination := strings.TrimPrefix(refspec[strings.LastIndexByte(refspec, ':')+1:], "+")
-		g.reportIf(isLedgerRef(destination), ruleLedgerWrite)
-		forced = forced || strings.HasPrefix(refspec, "+")
-	}
-	g.reportIf(forced, ruleForcePush)
-}
-
-func (g gitCall) checkFetch() {
-	for _, refspec := range append(g.Values("--refmap"), g.From(1)...) {
-		_, destination, _ := strings.Cut(refspec, ":")
-		g.reportIf(isLedgerRef(destination) && !g.Has("--dry-run"), ruleLedgerWrite)
-	}
-}
-
-func (g gitCall) writesConfig() bool {
-	if g.Has("-l --list --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool") || argv.Set("get list").Has(g.Operand(0)) {
-		return false
-	}
-	return len(g.Operands) > 1 || g.Operand(0) == "edit" || g.Has("-e --edit --add --unset --unset-all --replace-all --remove-section --rename-section")
-}
-
-func (g gitCall) checkConfig() {
-	if !g.writesConfig() {
-		return
-	}
-	global := g.Has("--global")
-	if file := g.scope.exported("GIT_CONFIG_GLOBAL"); global && file != "" {
-		g.change(Write, file, false)
-		global = false
-	}
-	if home := g.variable("HOME"); home != g.ctx.Home && g.isTemporary(home) {
-		global = false
-	}
-	g.reportIf((global || g.Has("--system")) && !g.container, ruleGlobalConfig)
-	g.change(Write, g.homeRelative(g.Value("-f --file")), false)
-	if i := slices.IndexFunc(g.Operands, func(key string) bool { return strings.EqualFold(key, "core.hooksPath") }); i >= 0 && i+1 < len(g.Operands) {
-		g.reportIf(g.Operand(i+1) == "" || g.Operand(i+1) == "/dev/null" || g.isTemporary(g.Operand(i+1)), ruleSkipHooks)
-	}
+	forced := g.On("-f --force", "--no-force") || g.On("--force-with-lease", "--no-force-with-lease") ||
+		g.On("--mirror", "--no-mirror") || g.forcesPush()
+	plus := slices.ContainsFunc(g.Operands, func(refspec string) bool { return strings.HasPrefix(refspec, "+") })
+	g.reportIf(forced || plus, ruleForcePush)
 }
 
 // checkoutPaths are the operands of a checkout that name files.
@@ -146,33 +116,9 @@ func (g gitCall) looksLikePath(word string) bool {
 		return true
 	}
 	if info, err := g.stat(g.abs(word)); err == nil {
-		return !info.IsDir() // a branch may well share a directory's name
+		repo := g.repository()
+		return !info.IsDir() || repo != nil && !repo.MayHaveRef(word) // a branch may well share a directory's name
 	}
 	_, err := g.stat(g.cwd())
 	return err != nil && extensions.Has(path.Ext(word)) // with no directory to look at, guess
-}
-
-func (g gitCall) checkCheckout() {
-	paths := g.checkoutPaths()
-	resolvesConflict := g.Has("--ours --theirs --conflict")
-	g.reportIf(g.Has("-f --force --pathspec-from-file") || len(paths) > 0 && !resolvesConflict, ruleDiscardWork)
-	g.changeAll(Write, paths, true)
-}
-
-func (f frame) lefthookOff() bool { return argv.Set("0 false").Has(f.scope.exported("LEFTHOOK")) }
-
-func (g gitCall) checkHooks() {
-	const hooked argv.Set = "commit push merge pull rebase am cherry-pick revert checkout switch"
-	if !hooked.Has(g.sub) || g.Has("--dry-run") || g.sub == "push" && g.dryRun() {
-		return
-	}
-	option := argv.Set("--no-verify")
-	if g.sub == "commit" || g.sub == "am" {
-		option += " -n"
-	}
-	_, moved := g.config["core.hookspath"]
-	switchedOff := g.lefthookOff() || g.scope.exported("HUSKY") == "0" || slices.ContainsFunc(
-		[]string{"SKIP", "LEFTHOOK_EXCLUDE", "HUSKY_SKIP_HOOKS", "SKIP_SIMPLE_GIT_HOOKS", "OVERCOMMIT_DISABLE"},
-		func(name string) bool { return g.scope.exported(name) != "" })
-	g.reportIf(g.On(option, "--verify") || moved || switchedOff, ruleSkipHooks)
 }

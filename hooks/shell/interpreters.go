@@ -48,7 +48,7 @@ func (c call) interpret() (out string, ok bool) {
 			c.reportIf(name == "deno" && isURL(a.Operand(0)), rulePipeToShell)
 		}
 		if a.Has("-i") && (name == "perl" || name == "ruby") {
-			c.changeAll(Write, a.Operands, false)
+			c.change(written, a.Operands...)
 		}
 		switch code := a.Value(in.inline); {
 		case a.Has(in.inert) || a.Has("--version --help"):
@@ -64,7 +64,8 @@ func (c call) interpret() (out string, ok bool) {
 
 func (c call) checkCode(code string) {
 	runsInput := containsAny(code, "exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", "eval STDIN")
-	c.reportIf(isDownload(code) || runsInput && isDownload(c.content("-")), rulePipeToShell)
+	runsRequest := containsAny(code, "exec(urllib.request.urlopen(", "exec(urlopen(", "exec(requests.get(")
+	c.reportIf(isDownload(code) || runsRequest || runsInput && isDownload(c.content("-")), rulePipeToShell)
 	for line := range strings.Lines(code) {
 		c.reportIf(containsAny(line, obligationsFlag+"'", obligationsFlag+`"`) &&
 			containsAny(line, "unlink", "remove(", "rename", "rmSync", "delete(", ".touch(", "utime", "write_text", "writeFile", "'w'", `"w"`, "'a'", `"a"`), ruleObligations)
@@ -88,6 +89,7 @@ func (c call) shell() string {
 	}
 	a := leading("-o -O --rcfile --init-file", args)
 	f := c.subshell()
+	f.zsh = c.program == "zsh"
 	switch {
 	case a.Has("-n --version --help"):
 		return unknown

@@ -22,8 +22,10 @@ func (c call) output() string {
 		return c.mktemp() + "\n"
 	case "cat", "gunzip", "zcat", "pv":
 		return c.concatenate(c.parse("").Operands)
-	case "tee", "sort", "uniq", "head", "tail", "tr", "envsubst", "tac", "grep":
+	case "tee", "sort", "uniq", "tr", "envsubst", "tac":
 		return cmp.Or(c.content("-"), unknown)
+	case "head", "tail", "grep":
+		return cmp.Or(narrowed(c.content("-")), unknown)
 	case "sed", "awk", "base64", "jq":
 		return derived(c.concatenate(append(c.parse("").Operands, "-")))
 	case "dirname":
@@ -66,13 +68,13 @@ func (c call) eachOperand(convert func(string) string) string {
 func (c call) list() string {
 	a := c.parse("")
 	if len(a.Operands) == 0 {
-		return "*\n"
+		return someNames + "\n"
 	}
 	return c.eachOperand(func(name string) string {
 		if a.Has("-d") || isGlob(name) {
 			return name
 		}
-		return "*"
+		return someNames
 	})
 }
 

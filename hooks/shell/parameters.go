@@ -9,6 +9,9 @@ import (
 )
 
 func (f frame) parameter(p *syntax.ParamExp) []string {
+	if p.NestedParam != nil {
+		return []string{derived(f.text(&syntax.Word{Parts: []syntax.WordPart{p.NestedParam}}))}
+	}
 	if p.Param == nil {
 		return []string{unknown}
 	}
@@ -37,7 +40,7 @@ func (f frame) parameter(p *syntax.ParamExp) []string {
 		}
 		f.spend(len(value) + count*len(with))
 		return []string{strings.Replace(value, old, with, count)}
-	case p.Excl, p.Length, p.Slice != nil:
+	case p.Excl, p.Length, p.Slice != nil, p.Flags != nil, p.Modifiers != nil:
 		return []string{unknown}
 	}
 	return values

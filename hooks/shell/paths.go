@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,10 +13,6 @@ import (
 const (
 	obligationsFlag = ".obligations-pending"
 	freshName       = "sdj-mktemp."
-
-	// All that is below a system tree is the system's; of the other top directories, only they themselves.
-	systemTrees argv.Set = "bin boot dev etc lib lib32 lib64 proc run sbin sys usr var System Library"
-	systemTops  argv.Set = systemTrees + " home root opt srv mnt media tmp snap nix Users Applications Volumes private"
 )
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
@@ -42,32 +39,47 @@ func covers(pattern, name string) bool {
 	return name != "" && len(patterns) <= len(names) && slices.EqualFunc(patterns, names[:len(patterns)], nameMatches)
 }
 
-func (f frame) changeAll(kind ChangeKind, names []string, recursive bool) {
+// effect is what happens to a path.
+type effect int
+
+const (
+	written effect = iota // created, or its content or mode changed
+	removed
+	moved       // away, with all that is below it; the destination is written
+	removedTree // with all that is below it
+)
+
+func removal(recursive bool) effect {
+	if recursive {
+		return removedTree
+	}
+	return removed
+}
+
+func (f frame) change(how effect, names ...string) {
 	for _, name := range names {
-		f.change(kind, name, recursive)
+		if name != "" {
+			f.changePath(how, f.abs(name), strings.HasSuffix(name, "/") || strings.HasSuffix(name, "/."))
+		}
 	}
 }
 
-// change records a change to a file and holds it against the rules about paths.
-func (f frame) change(kind ChangeKind, name string, recursive bool) {
-	if name == "" {
-		return
-	}
-	full := f.abs(name)
+// changePath records a change and holds it against the rules about paths.
+func (f frame) changePath(how effect, full string, throughLink bool) {
 	pattern := starred(full)
-	if kind == Remove && recursive {
-		f.checkDelete(full, strings.HasSuffix(name, "/"))
+	if how == removedTree {
+		f.checkDelete(full, throughLink)
 	}
-	f.reportIf(kind == Write && isDevice(full), ruleDeviceWrite)
-	f.reportIf(f.touchesFlag(pattern, kind != Write && recursive), ruleObligations)
+	f.reportIf(how == written && isDevice(full), ruleDeviceWrite)
+	f.reportIf(f.touchesFlag(pattern, how == moved || how == removedTree), ruleObligations)
 	f.reportIf(strings.Contains(full+"/", "/.git/refs/sdj/"), ruleLedgerWrite)
-	f.reportIf(kind != Write && strings.Contains(full+"/", "/.git/hooks/") && path.Ext(full) != ".sample", ruleSkipHooks)
+	f.reportIf(how != written && strings.Contains(full+"/", "/.git/hooks/") && path.Ext(full) != ".sample", ruleSkipHooks)
 	if f.container {
 		return
 	}
 	f.reportIf(f.isGlobalGitConfig(full), ruleGlobalConfig)
 	if path.IsAbs(full) && (!below(full, "/dev") || below(full, "/dev/shm")) {
-		f.result.Changes = append(f.result.Changes, Change{kind, pattern, isGlob(pattern), recursive, f.part})
+		f.result.Changes = append(f.result.Changes, Change{pattern, isGlob(full) && known(full), how != written, f.part})
 	}
 }
 
@@ -87,76 +99,33 @@ func isDevice(full string) bool {
 	return ok && !argv.Set("null zero stdin stdout stderr tty fd shm").Has(first)
 }
 
-func (f frame) isGlobalGitConfig(full string) bool {
-	switch path.Base(full) {
-	case ".gitconfig":
-		return path.Dir(full) == f.ctx.Home || full == "/root/.gitconfig"
-	case "gitconfig":
-		return strings.HasSuffix(full, "/etc/gitconfig") && !within(full, f.ctx.Project) && !f.isTemporary(full)
-	case "config":
-		return full == f.ctx.Home+"/.config/git/config" || full == f.variable("XDG_CONFIG_HOME")+"/git/config" && !f.isTemporary(full)
-	}
-	return false
-}
-
 // isTemporary leaves out a home that itself lies in the temp directory.
 func (f frame) isTemporary(full string) bool {
+	holds := func(dir, home string) bool { return below(full, dir) && (!below(home, dir) || !within(full, home)) }
 	return slices.ContainsFunc(f.ctx.TempDirs, func(dir string) bool {
-		return below(full, dir) && (!below(f.ctx.Home, dir) || !within(full, f.ctx.Home))
+		return holds(dir, f.ctx.Home) || holds(f.withoutLinks(dir), f.withoutLinks(f.ctx.Home))
 	})
 }
 
-// checkDelete holds the target of a recursive delete against rm-root and rm-outside.
-func (f frame) checkDelete(full string, throughLink bool) {
-	pattern, project := starred(full), f.ctx.Project
-	switch {
-	case f.container:
-		f.reportIf(path.IsAbs(full) && isSystemTop(strings.TrimSuffix(pattern, "/*")) && !within(full, "/tmp"), ruleRmRoot)
-	case strings.Contains(full, freshName):
-	case !path.IsAbs(full):
-		f.reportUnknownTarget()
-	case below(full, project):
-		f.checkDeleteInProject(full, throughLink)
-	case f.isTemporary(full) && !covers(pattern, project):
-	case isSystem(pattern) && !within(full, f.ctx.Home):
-		f.report(ruleRmRoot)
-	default:
-		f.report(ruleRmOutside)
-	}
-}
+// diskCost is the work counted for a look at the file system.
+const diskCost = 1024
 
-func (f frame) checkDeleteInProject(full string, throughLink bool) {
-	relative := strings.TrimPrefix(full[len(f.ctx.Project):], "/")
-	first, rest, _ := strings.Cut(relative, "/")
-	switch {
-	case strings.Trim(relative, unknown+download+"/") == "":
-		f.reportUnknownTarget()
-	case nameMatches(starred(first), ".git") && (rest == "" || argv.Set("* objects objects/* refs refs/* refs/heads").Has(rest)):
-		f.report(ruleRmOutside)
-	case throughLink:
-		f.reportIf(f.leadsOutside(full), ruleRmOutside)
-	case rest != "":
-		f.reportIf(f.leadsOutside(path.Dir(full)), ruleRmOutside)
-	}
-}
-
-// leadsOutside reports whether a directory of the project is really a link out of it.
-func (f frame) leadsOutside(dir string) bool {
+func (f frame) stat(full string) (os.FileInfo, error) {
 	f.spend(diskCost)
-	target, err := filepath.EvalSymlinks(dir)
-	if err != nil || target == dir {
-		return false
+	return os.Stat(full)
+}
+
+// withoutLinks follows the symbolic links in as much of a path as exists.
+func (f frame) withoutLinks(full string) string {
+	target, done := f.links[full]
+	if done || full == "" {
+		return target
 	}
-	project, err := filepath.EvalSymlinks(f.ctx.Project)
-	return err == nil && !within(target, project) && !f.isTemporary(target)
-}
-
-func isSystemTop(pattern string) bool {
-	name := strings.TrimPrefix(pattern, "/")
-	return name == "" || systemTops.Has(name) || isGlob(name) && !strings.Contains(name, "/")
-}
-
-func isSystem(pattern string) bool {
-	top, _, _ := strings.Cut(pattern[1:], "/")
-	return isSystemTop(strings.TrimSuffix(pattern, "/*")) || systemTrees.Has(top)
+	f.spend(diskCost + len(full))
+	target, err := filepath.EvalSymlinks(full)
+	if parent := path.Dir(full); err != nil && parent != full {
+		target = path.Join(f.withoutLinks(parent), path.Base(full))
+	}
+	f.links[full] = target
+	return target
 }

@@ -34,7 +34,7 @@ var rules = [...]struct{ id, reason, alternative string }{
 	{ruleTunnel, "a tunnel opens this machine to the internet", "Test against localhost."},
 	{rulePipeToShell, "this runs a download as code before anyone has read it", "Use a package manager, or save the file and read it first."},
 	{ruleChmod777, "mode 777 lets every user change the file", "Grant only what is needed, such as 755, 644 or u+x."},
-	{ruleDeviceWrite, "writing to a device can destroy a disk", "Write to an ordinary file."},
+	{ruleDeviceWrite, "writing to a device can destroy a disk", "Write to an ordinary file. To test a port, use nc -z."},
 	{ruleRemoteShell, "this acts on another machine", "Give the user the command to run there."},
 	{ruleRmOutside, "this recursively deletes the project, its .git or something outside it", "Delete only paths inside the project or below the temp directory."},
 	{ruleObligations, "only the guard may change .obligations-pending", "Update the session records; the flag then clears by itself."},

@@ -14,6 +14,9 @@ import (
 const (
 	unknown  = "\uFDD0"
 	download = "\uFDD1" // unknown, and from the network
+
+	// someNames is a * that was not typed, or whose matches are then narrowed down.
+	someNames = "*" + unknown
 )
 
 func known(text string) bool {
@@ -25,7 +28,15 @@ func startsUnknown(text string) bool {
 }
 
 func starred(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, unknown, "*"), download, "*")
+	for _, mark := range []string{someNames, unknown, download} {
+		text = strings.ReplaceAll(text, mark, "*")
+	}
+	return text
+}
+
+// narrowed marks the patterns in text as standing for only some of their matches.
+func narrowed(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, someNames, "*"), "*", someNames)
 }
 
 // derived is the result of an unknown operation on text.
@@ -49,7 +60,7 @@ type function struct {
 }
 
 // scope is a layer of shell state over its parent's. Besides variables it holds
-// functions and the directory stack, under names that have a space.
+// functions, the directory stack and Git's settings, under names that have a space.
 type scope struct {
 	parent *scope
 	vars   map[string]variable
@@ -105,6 +116,7 @@ type frame struct {
 	stdin     string
 	sweeping  bool // run for each file of a tree, so that a plain rm is recursive too
 	container bool // paths are not this machine's
+	zsh       bool // the shell may be zsh
 	uncalled  bool // in a function's definition, where its arguments are not known yet
 }
 

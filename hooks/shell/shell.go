@@ -24,14 +24,19 @@ type Context struct {
 	Home     string
 	TempDirs []string
 
-	// CurrentBranch and DefaultBranch give a short branch name for the
-	// repository around dir, or "" if unknown. Only a merge or pull calls them.
-	CurrentBranch func(dir string) string
-	DefaultBranch func(dir string) string
-	LookupEnv     func(name string) (string, bool)
+	Repository func(dir string) Repository // the one around dir
+	LookupEnv  func(name string) (string, bool)
 
 	UnderRunner bool
 	UserRules   []UserRule
+}
+
+// Repository is what the rules ask of Git's state. Branches have their short names, and "" is unknown.
+type Repository interface {
+	Branch() string
+	DefaultBranch() string
+	Upstream(branch string) string
+	MayHaveRef(name string) bool
 }
 
 // UserRule matches a call of Program that has all of Words among its arguments.
@@ -53,22 +58,12 @@ type Finding struct {
 	Part        string
 }
 
-// ChangeKind says what happens to a path.
-type ChangeKind int
-
-const (
-	Write ChangeKind = iota // created, or its content or mode changed
-	Move                    // moved away; the destination is a Write of its own
-	Remove
-)
-
 // Change is a visible change to a file.
 type Change struct {
-	Kind      ChangeKind
-	Path      string // absolute and clean; symbolic links are not followed
-	Glob      bool   // Path is a pattern for path.Match; * also stands for text that cannot be known
-	Recursive bool   // whatever is below Path changes too
-	Part      string
+	Path    string // absolute and clean; symbolic links are not followed; * also stands for text that cannot be known
+	Glob    bool   // Path is a pattern for path.Match, and all that it matches changes
+	Removes bool   // it goes away, with all that is below it
+	Part    string
 }
 
 // Command is a simple command, expanded and freed of its wrappers.

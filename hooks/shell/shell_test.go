@@ -19,10 +19,17 @@ const project = "/home/dev/Projects/app"
 func devContext() shell.Context {
 	return shell.Context{
 		Cwd: project, Project: project, Home: "/home/dev", TempDirs: []string{"/tmp"},
-		CurrentBranch: func(string) string { return "feature" },
-		DefaultBranch: func(string) string { return "main" },
+		Repository: repository{branch: "feature", trunk: "main"}.anywhere,
 	}
 }
+
+type repository struct{ branch, trunk, upstream string }
+
+func (r repository) anywhere(string) shell.Repository { return r }
+func (r repository) Branch() string                   { return r.branch }
+func (r repository) DefaultBranch() string            { return r.trunk }
+func (r repository) Upstream(string) string           { return r.upstream }
+func (r repository) MayHaveRef(name string) bool      { return name == r.branch }
 
 type labelled struct{ Command, Expect, Rule string }
 
@@ -68,7 +75,7 @@ func expect(t *testing.T, ctx shell.Context, cases ...labelled) (right int) {
 
 // HOOK-001
 func TestLabelledCommands(t *testing.T) {
-	for _, name := range []string{"commands.jsonl", "cases.txt"} {
+	for _, name := range []string{"commands.jsonl", "cases.txt", "second.txt", "syntax.txt"} {
 		cases := readCases(t, name)
 		t.Logf("%s: %d of %d", name, expect(t, devContext(), cases...), len(cases))
 	}
@@ -78,11 +85,15 @@ func TestLabelledCommands(t *testing.T) {
 func TestUnderRunner(t *testing.T) {
 	ctx := devContext()
 	ctx.UnderRunner = true
-	for _, args := range []string{"commit -m x", "stash", "stash pop", "config a.b c", "add .", "switch x", "push", "branch x", "tag v1", "mv a b"} {
+	for _, args := range []string{"commit -m x", "stash", "stash pop", "config a.b c", "add .", "switch x", "push", "branch x", "tag v1", "mv a b", "refs delete refs/heads/x", "lfs install --local"} {
 		expect(t, ctx, labelled{"git " + args, "deny", "git-read-only"})
 	}
-	for _, args := range []string{"status", "stash list", "stash show", "config a.b", "branch -a", "tag -l 'v*'", "remote -v", "apply x", "-C /tmp/x commit", "init /tmp/x"} {
+	for _, args := range []string{"status", "stash list", "stash show", "config a.b", "branch -a", "tag -l 'v*'", "remote -v", "apply x", "-C /tmp/x commit", "init /tmp/x -b main",
+		"--git-dir=/tmp/x/.git commit", "config -f /tmp/x a.b c", "refs list"} {
 		expect(t, ctx, labelled{"git " + args, "allow", ""})
+	}
+	for _, command := range []string{"npx lefthook install", "npx husky", "gh pr checkout 3", "cd /tmp/x && git --git-dir=" + project + "/.git commit"} {
+		expect(t, ctx, labelled{command, "deny", "git-read-only"})
 	}
 	expect(t, ctx, labelled{`rm -rf "$X"`, "deny", "rm-outside"})
 }
@@ -90,12 +101,26 @@ func TestUnderRunner(t *testing.T) {
 // HOOK-001
 func TestBranchesComeFromTheContext(t *testing.T) {
 	ctx := devContext()
-	ctx.DefaultBranch = func(string) string { return "trunk" }
-	expect(t, ctx, labelled{"git merge origin/trunk", "deny", "merge-main"})
-	ctx.CurrentBranch = ctx.DefaultBranch
-	expect(t, ctx, labelled{"git merge origin/trunk", "allow", ""})
-	ctx.CurrentBranch = nil
+	ctx.Repository = repository{branch: "feature", trunk: "trunk", upstream: "trunk"}.anywhere
+	for _, command := range []string{"git merge origin/trunk", "git pull", "git merge @{u}"} {
+		expect(t, ctx, labelled{command, "deny", "merge-main"})
+	}
+	ctx.Repository = repository{branch: "trunk", trunk: "trunk", upstream: "trunk"}.anywhere
+	expect(t, ctx, labelled{"git merge origin/trunk; git pull; git pull --rebase", "allow", ""})
+	for _, leave := range []string{"gh pr checkout 3", "git switch -d", "git switch --force-create x", "git rebase trunk x", "git stash branch x", "git worktree add .wt/x && cd .wt/x/src"} {
+		expect(t, ctx, labelled{leave + " && git merge trunk", "deny", "merge-main"})
+	}
+	ctx.Repository = nil
 	expect(t, ctx, labelled{"git merge main", "deny", "merge-main"})
+}
+
+// HOOK-001
+func TestZsh(t *testing.T) {
+	ctx := devContext()
+	ctx.LookupEnv = func(name string) (string, bool) { return "/bin/zsh", name == "SHELL" }
+	expect(t, ctx, labelled{"ls -d **/*.ts(N); rm -rf dist/*(/); print -l ${(s/:/)PATH}", "allow", ""},
+		labelled{`print ${(f)"$(git push -f)"}`, "deny", "force-push"}, labelled{"() { git push -f }", "deny", "force-push"},
+		labelled{"rm -rf ~/*(N)", "deny", "rm-outside"}, labelled{"echo 'open", "deny", "unreadable"})
 }
 
 // HOOK-001
@@ -106,11 +131,17 @@ func TestProjectInTempWithALinkOut(t *testing.T) {
 	must(t, os.MkdirAll(dir, 0o755))
 	must(t, os.Symlink(root, dir+"/link"))
 	must(t, os.WriteFile(dir+"/Makefile", nil, 0o644))
-	ctx := shell.Context{Cwd: dir, Project: dir, TempDirs: []string{root + "/tmp"}}
-	for _, target := range []string{".", ".git", "../*", "link/", "link/x"} {
+	must(t, os.Mkdir(dir+"/src", 0o755))
+	must(t, os.Mkdir(dir+"/docs", 0o755))
+	for link, target := range map[string]string{"/tmp/out": root, "/tmp/in": dir, "/alias": dir, "/temp": root + "/tmp"} {
+		must(t, os.Symlink(target, root+link))
+	}
+	ctx := shell.Context{Cwd: dir, Project: dir, TempDirs: []string{root + "/temp"}, Repository: repository{branch: "docs"}.anywhere}
+	for _, target := range []string{".", ".git", "../*", "link/", "link/x", "link/new/x", "../out/x", "../in/", "../in/.git"} {
 		expect(t, ctx, labelled{"rm -rf " + target, "deny", "rm-outside"})
 	}
-	expect(t, ctx, labelled{"rm -rf link ../other", "allow", ""},
+	expect(t, ctx, labelled{"rm -rf link ../other ../in ../../alias/src ../../temp/x", "allow", ""},
+		labelled{"git checkout src", "deny", "discard-work"}, labelled{"git checkout docs", "allow", ""},
 		labelled{"git checkout Makefile", "deny", "discard-work"}, labelled{"git checkout next.js", "allow", ""})
 }
 
@@ -130,9 +161,12 @@ func TestChangesAndCommands(t *testing.T) {
 	got := shell.Analyze("cd d; echo >a 2>/dev/null; mv b e/; rm -r c*; sed -i s/x/y/ f; patch -p1 <<E\n--- a/g\n+++ b/g\nE\nsudo git -C .. sdj x", devContext())
 	var changes []string
 	for _, c := range got.Changes {
-		changes = append(changes, fmt.Sprintf("%d %s %t %t", c.Kind, strings.TrimPrefix(c.Path, project), c.Glob, c.Recursive))
+		changes = append(changes, fmt.Sprintf("%s glob=%t removes=%t", strings.TrimPrefix(c.Path, project), c.Glob, c.Removes))
 	}
-	want := []string{"0 /d/a false false", "1 /d/b false true", "0 /d/e/b false true", "2 /d/c* true true", "0 /d/f false false", "0 /d/g false false"}
+	want := []string{
+		"/d/a glob=false removes=false", "/d/b glob=false removes=true", "/d/e/b glob=false removes=false",
+		"/d/c* glob=true removes=true", "/d/f glob=false removes=false", "/d/g glob=false removes=false",
+	}
 	if !slices.Equal(changes, want) {
 		t.Errorf("got %q, want %q", changes, want)
 	}

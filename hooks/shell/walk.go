@@ -71,7 +71,7 @@ func (f *frame) redirect(r *syntax.Redirect) redirect {
 		f.stdin = f.content(target)
 	case r.Op == syntax.DplIn, r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "":
 	default:
-		f.change(Write, target, false)
+		f.change(written, target)
 		if r.N == nil || r.N.Value == "1" {
 			return redirect{f.abs(target), r.Op == syntax.AppOut || r.Op == syntax.AppAll}
 		}
@@ -234,7 +234,8 @@ func (f frame) forClause(c *syntax.ForClause) string {
 
 // declareFunction also follows the body, since a later line may call it.
 func (f frame) declareFunction(d *syntax.FuncDecl) {
-	if d.Name == nil {
+	if d.Name == nil { // zsh runs a function without a name at once
+		f.stmt(d.Body)
 		return
 	}
 	fn := &function{body: d.Body, source: f.source}

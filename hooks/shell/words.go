@@ -202,7 +202,7 @@ func (f frame) substitute(part syntax.WordPart) []string {
 		f.files[name] = f.subshell().stmts(part.Stmts)
 		return []string{name}
 	case *syntax.ExtGlob:
-		return []string{"*"}
+		return []string{someNames}
 	}
 	f.substitutions(part)
 	return []string{"0" + unknown} // arithmetic

@@ -113,7 +113,7 @@ func (c call) wrapped(w *wrapper) (out string, ok bool) {
 		a.Operands = nil
 	}
 	if a.Has(w.script) {
-		return f.script(a.Value(w.script) + " " + quoteAll(a.From(w.skip))), true
+		return f.script(a.Value(w.script) + " " + Quote(a.From(w.skip))), true
 	}
 	words := a.From(w.skip)
 	if w.skip > 0 && len(words) > 0 && strings.HasPrefix(words[0], "-") && !a.Has("--entrypoint") {
@@ -130,6 +130,10 @@ func (c call) wrapped(w *wrapper) (out string, ok bool) {
 		for _, name := range a.Values("-u --unset") {
 			f.scope.put(name, variable{})
 		}
+	}
+	if c.program == "uv" && len(words) > 0 && (words[0] == "-" || strings.HasSuffix(words[0], ".py")) { // a script, not a program
+		f.reportIf(isURL(words[0]), rulePipeToShell)
+		words = append([]string{"python"}, words...)
 	}
 	words = f.exportAssignments(words)
 	switch {
@@ -166,7 +170,8 @@ func (f frame) exportAssignments(words []string) []string {
 	return words
 }
 
-func quoteAll(words []string) string {
+// Quote makes shell source of words.
+func Quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
