@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"sdj/gitcore"
 	"sdj/hooks/shell"
@@ -37,9 +36,6 @@ func (p *Project) judgeEdits(edits []edit, canAsk bool) (findings []shell.Findin
 	for _, e := range edits {
 		if len(e.path) > maxPath {
 			return unreadable(fmt.Errorf("a path is longer than the limit of %d bytes", maxPath))
-		}
-		if strings.HasPrefix(e.path, "/dev/") && e.part != "" && !strings.HasPrefix(e.path, "/dev/shm/") {
-			continue // the device-write rule has judged it
 		}
 		e.locate()
 		findings = append(findings, p.judgeEdit(e, canAsk)...)

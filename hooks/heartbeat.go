@@ -66,10 +66,10 @@ func trackWork(dir string, c *call) error {
 	file := func(id string) string { return filepath.Join(dir, fmt.Sprintf("id-%.200s", url.PathEscape(id))) }
 	work := fmt.Sprintf("%.80s: %.200s", cmp.Or(c.agentType(), "sub-agent"), first(c.input, "description", "prompt", "message").Str)
 	launch := file(cmp.Or(c.id, work))
-	switch agent := c.response.Get("agentId").Str; {
+	switch agent := c.launchedAgent(); {
 	case c.moment == beforeTool:
 		return write(launch, work, os.O_TRUNC|syscall.O_NOFOLLOW)
-	case c.moment == afterTool && c.inBackground() && agent != "": // its end will carry only this id
+	case c.moment == afterTool && c.inBackground() && agent != "":
 		return os.Rename(launch, file(agent))
 	case c.moment == afterTool || c.moment == afterFailedTool:
 		return os.Remove(launch)

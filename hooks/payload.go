@@ -37,16 +37,6 @@ const (
 	sessionStart
 )
 
-type toolKind int
-
-const (
-	otherTool toolKind = iota
-	shellTool
-	fileTool
-	patchTool
-	subagentTool
-)
-
 // call is a hook payload, whichever CLI sent it.
 type call struct {
 	cli    agentCLI
@@ -126,12 +116,10 @@ func (c *call) senderOfCommonShape() agentCLI {
 		return gemini
 	case p.Get("turn_id").Exists():
 		return codex
-	case p.Get("transcript_path").Exists():
-		return claude
 	case p.Get("timestamp").Exists():
 		return copilot
-	case strings.HasPrefix(p.Get("session_id").Str, "ses_"):
-		return opencode
+	case p.Get("transcript_path").Exists():
+		return claude
 	}
 	return c.cli
 }
@@ -152,85 +140,6 @@ func momentOf(event string) moment {
 		return sessionStart
 	}
 	return otherMoment
-}
-
-func (c *call) kindOf(tool string) toolKind {
-	switch strings.ToLower(tool) {
-	case "bash", "run_shell_command", "shell", "shell_command", "local_shell", "exec_command":
-		return shellTool
-	case "monitor":
-		if c.input.Get("command").Exists() {
-			return shellTool
-		}
-	case "write", "edit", "multiedit", "notebookedit", "write_file", "replace", "create":
-		if c.input.Type == gjson.String { // copilot's apply_patch, under the name that claude's settings use
-			return patchTool
-		}
-		return fileTool
-	case "str_replace_editor":
-		if c.input.Get("command").Str != "view" {
-			return fileTool
-		}
-	case "apply_patch", "patch":
-		return patchTool
-	case "agent", "task", "spawn_agent":
-		return subagentTool
-	}
-	return otherTool
-}
-
-// command is the shell tool's line. An argument list is quoted into one.
-func (c *call) command() (string, error) {
-	value := first(c.input, "command", "cmd")
-	if value.Type == gjson.String {
-		return value.Str, nil
-	}
-	if !value.IsArray() {
-		return "", errors.New("the shell tool's call has no command")
-	}
-	var words []string
-	for _, word := range value.Array() {
-		words = append(words, "'"+strings.ReplaceAll(word.String(), "'", `'\''`)+"'")
-	}
-	return strings.Join(words, " "), nil
-}
-
-// commandDir is where the shell tool starts.
-func (c *call) commandDir() string {
-	return from(c.cwd, first(c.input, "workdir", "dir_path", "directory").Str)
-}
-
-// edits lists what a file or patch tool changes.
-func (c *call) edits() (edits []edit, err error) {
-	if c.tool == patchTool {
-		text := cmp.Or(c.input.Str, first(c.input, "command", "patchText", "patch", "input").Str)
-		if text == "" {
-			return nil, errors.New("the patch tool's call has no patch")
-		}
-		return patchEdits(text, c.commandDir()), nil
-	}
-	for _, key := range []string{"file_path", "notebook_path", "path", "filePath"} {
-		if name := c.input.Get(key).Str; name != "" {
-			edits = append(edits, edit{path: from(c.cwd, expandHome(name))})
-		}
-	}
-	if edits == nil {
-		return nil, errors.New("the file tool's call names no file")
-	}
-	return edits, nil
-}
-
-// agentType is the kind of sub-agent that starts or ends.
-func (c *call) agentType() string {
-	if c.tool == subagentTool { // the payload's own agent_type is the caller's
-		return cmp.Or(first(c.input, "subagent_type", "agent_type").Str, c.response.Get("agentType").Str)
-	}
-	return c.payload.Get("agent_type").Str
-}
-
-// inBackground reports that the sub-agent goes on after its tool call has returned.
-func (c *call) inBackground() bool {
-	return c.response.Get("status").Str == "async_launched" || c.input.Get("run_in_background").Bool()
 }
 
 func first(object gjson.Result, paths ...string) (value gjson.Result) {

@@ -37,8 +37,8 @@ func (w wire) String() string {
 	return string(data) + "\n"
 }
 
-// canAsk holds only where "ask" is known to stop the tool; the others would run it.
-func (c *call) canAsk() bool { return c.cli == claude && !underRunner() }
+// canAsk holds only where "ask" stops the tool. codex has no such reply, and gemini without a terminal waits for ever.
+func (c *call) canAsk() bool { return (c.cli == claude || c.cli == copilot) && !underRunner() }
 
 func (c *call) reply(findings []shell.Finding) Reply {
 	if len(findings) == 0 {
@@ -50,7 +50,7 @@ func (c *call) reply(findings []shell.Finding) Reply {
 	case verdict == shell.Warn:
 		return Reply{Stdout: c.warning(text).String()}
 	case verdict == shell.Ask && c.canAsk():
-		return Reply{Stdout: wire{Specific: &decision{Event: c.event, Permission: "ask", Reason: text}}.String()}
+		return Reply{Stdout: c.question(text).String()}
 	case verdict == shell.Ask:
 		text += "\nThis needs the user's consent, which cannot be asked for here. Tell them what you wanted to do."
 	}
@@ -59,6 +59,14 @@ func (c *call) reply(findings []shell.Finding) Reply {
 		denial.Stdout = wire{decision: decision{Permission: "deny", Reason: text}}.String()
 	}
 	return denial
+}
+
+func (c *call) question(text string) wire {
+	w := wire{Specific: &decision{Event: c.event, Permission: "ask", Reason: text}}
+	if c.cli == copilot {
+		w.decision = decision{Permission: "ask", Reason: text}
+	}
+	return w
 }
 
 func (c *call) warning(text string) wire {

@@ -31,7 +31,10 @@ func claudeHooks() hookTable {
 	return hookTable{"PreToolUse", `,"onFailure":"block"`, []string{"PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop", "SessionStart"}}
 }
 
-func codexHooks() hookTable  { return hookTable{gate: "PreToolUse", others: []string{"PostToolUse"}} }
+func codexHooks() hookTable {
+	return hookTable{gate: "PreToolUse", others: []string{"PostToolUse", "SubagentStop"}}
+}
+
 func geminiHooks() hookTable { return hookTable{gate: "BeforeTool", others: []string{"AfterTool"}} }
 
 func (t hookTable) part(owner, path string, next func(string) string) part {
