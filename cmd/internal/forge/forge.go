@@ -36,15 +36,27 @@ func New(repo *gitcore.Repo, remote string) (Forge, error) {
 		return name == "GH_FORCE_TTY" || name == "CLICOLOR_FORCE" // either would colour the JSON
 	})
 	environ = append(environ, "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
-	// Among several remotes gh prefers one named upstream. A sole remote is left
-	// to gh, which then also resolves SSH host aliases.
-	key := "remote." + remote + ".url"
-	if os.Getenv("GH_REPO") == "" && slices.ContainsFunc(config, func(e gitcore.ConfigEntry) bool {
-		return e.Key != key && strings.HasPrefix(e.Key, "remote.") && strings.HasSuffix(e.Key, ".url")
-	}) {
-		environ = append(environ, "GH_REPO="+config.Get(key))
+	return Forge{dir: repo.Root, environ: append(environ, chooseRemote(config, remote)...)}, err
+}
+
+// chooseRemote is the Git settings, as variables, that have gh take this remote
+// over one named upstream or chosen by `gh repo set-default`. GH_REPO would do
+// that too, but gh resolves no host alias in it, and reads only some SSH addresses.
+func chooseRemote(config gitcore.Config, remote string) (environ []string) {
+	const twin = "remote.sdj-forge." // gh cannot choose a remote with a dot in its name
+	set := func(key, value string) {
+		n := len(environ) / 2
+		environ = append(environ, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
 	}
-	return Forge{dir: repo.Root, environ: environ}, err
+	set(twin+"gh-resolved", "base")
+	for _, e := range config {
+		if e.Key == "remote."+remote+".url" {
+			set(twin+"url", e.Value)
+		} else if strings.HasSuffix(e.Key, ".gh-resolved") {
+			set(e.Key, "")
+		}
+	}
+	return append(environ, fmt.Sprint("GIT_CONFIG_COUNT=", len(environ)/2))
 }
 
 // Check proves that gh is installed, is logged in and can read the repository.
