@@ -3,8 +3,6 @@
 package providertest
 
 import (
-	"time"
-
 	"sdj/testrepo/mockmodel"
 )
 
@@ -20,10 +18,9 @@ type cli struct {
 	write func(file, line string) mockmodel.Step
 	shell func(command string) mockmodel.Step
 	// limitClass is the block reason for mockmodel.LimitedUntil, and tellsReset
-	// whether the CLI passes the reset time on. If not, cooldown is the default for that class.
+	// whether the CLI passes the reset time on.
 	limitClass string
 	tellsReset bool
-	cooldown   time.Duration
 }
 
 func clis() []cli {
@@ -77,7 +74,7 @@ features.plugins = false
 		read:       readTool("read", "filePath"),
 		write:      writeTool("write", "filePath", "content"),
 		shell:      shellTool("bash"),
-		limitClass: "rate_limit", cooldown: 15 * time.Minute,
+		limitClass: "rate_limit", tellsReset: true,
 	}, {
 		name:       "copilot",
 		env:        []string{"COPILOT_PROVIDER_BASE_URL={url}/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true"},

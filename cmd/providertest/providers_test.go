@@ -61,12 +61,9 @@ func TestWaitsForReset(t *testing.T) {
 		p.sdj(4, "run", "--no-wait", "-m", "Write a greeting")
 
 		p.expect("block.reason", c.limitClass)
-		switch {
-		case c.tellsReset:
+		if c.tellsReset {
 			p.expectResume(reset)
-		case c.cooldown > 0:
-			p.expectResume(p.task().Get("results|@reverse|0.finished").Time().Add(c.cooldown))
-		default:
+		} else {
 			p.expect("block.resume_at", "")
 		}
 	})

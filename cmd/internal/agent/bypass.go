@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sdj/cmd/internal/config"
@@ -12,15 +11,14 @@ import (
 )
 
 // bypassFlag matches the ways in which agent CLIs are told to ask no permission.
-var bypassFlag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--(?:allow-)?dangerously-[\w-]+|--yolo\b|--approval-mode[= ]yolo|--allow-all[\w-]*|danger-full-access|bypassPermissions`)
-})
+var bypassFlag = pattern(`--(?:allow-)?dangerously-[\w-]+|--yolo\b|--approval-?mode[= ]yolo|--allow-all[\w-]*|danger-full-access|bypassPermissions|` +
+	copilotAllowAll + `=(?:true|1|y|on)`)
 
 func findBypass(argv []string) string {
 	for _, p := range builtins() {
-		if at := programAt(argv, p.name); at >= 0 {
-			if i := slices.IndexFunc(p.bypass, func(word string) bool { return slices.Contains(argv[at:], word) }); i >= 0 {
-				return p.bypass[i]
+		if at := programAt(argv, p.name); at >= 0 && p.bypass != "" {
+			if i := slices.IndexFunc(argv[at:], regexp.MustCompile("^(?:"+p.bypass+")$").MatchString); i >= 0 {
+				return argv[at+i]
 			}
 		}
 	}

@@ -1,8 +1,13 @@
 package agent
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+
+	"sdj/hooks/install"
 )
 
 func claudeLauncher() launcher {
@@ -42,12 +47,42 @@ func claudeShellRule(prefix string) string {
 // cap. A wrapper script gets nothing, since its arguments are its own.
 func claudeBudget(j Job, l *Launch) {
 	const flag = "--max-budget-usd"
-	if j.BudgetUSD <= 0 || programAt(l.Argv, "claude") < 0 {
+	at := programAt(l.Argv, "claude")
+	if j.BudgetUSD <= 0 || at < 0 {
 		return
 	}
 	own, _ := option(l.Argv, flag)
 	if limit, err := strconv.ParseFloat(own, 64); err == nil && limit <= j.BudgetUSD {
 		return
 	}
-	l.Argv = addOption(l.Argv, programAt(l.Argv, "claude"), flag, strconv.FormatFloat(j.BudgetUSD, 'f', -1, 32))
+	l.Argv = addOption(l.Argv, at, flag, strconv.FormatFloat(j.BudgetUSD, 'f', -1, 32))
+}
+
+// claudeGuard joins a template's own --settings, since claude takes only one.
+func claudeGuard(j Job, l *Launch, checkout string) error {
+	const flag = "--settings"
+	at := programAt(l.Argv, "claude")
+	if at < 0 {
+		return nil
+	}
+	own, named := option(l.Argv[at:], flag)
+	content, inFile := []byte(own), named && !strings.HasPrefix(strings.TrimSpace(own), "{")
+	if inFile {
+		if !filepath.IsAbs(own) {
+			own = filepath.Join(checkout, own)
+		}
+		var err error
+		if content, err = os.ReadFile(own); err != nil {
+			return err
+		}
+	}
+	settings, err := install.ClaudeForRun(content)
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", flag, own, err)
+	}
+	if inFile { // it may hold keys, which do not belong in a process list
+		settings = l.addFile(j.tempFile("settings.json"), settings)
+	}
+	l.Argv = addOption(withoutOption(l.Argv, at, flag), at, flag, settings)
+	return nil
 }

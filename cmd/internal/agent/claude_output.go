@@ -17,7 +17,6 @@ type claudeReader struct {
 	noLog
 	result     gjson.Result
 	finished   bool
-	session    string
 	lastText   string
 	trouble    apiError  // since the model last answered
 	resetsAt   time.Time // of a subscription limit that refused a request
@@ -30,7 +29,7 @@ func newClaudeReader() eventReader { return &claudeReader{} }
 func (c *claudeReader) event(kind string, event gjson.Result) {
 	switch kind {
 	case "result":
-		c.result, c.finished, c.session = event, true, event.Get("session_id").Str
+		c.result, c.finished = event, true
 		c.woken = c.woken && event.Get("origin.kind").Str != "task-notification"
 	case "assistant":
 		c.answer(event)
@@ -60,7 +59,7 @@ func (c *claudeReader) answer(event gjson.Result) {
 func (c *claudeReader) system(event gjson.Result) {
 	switch event.Get("subtype").Str {
 	case "init":
-		c.finished, c.session = false, event.Get("session_id").Str
+		c.finished = false
 	case "api_retry":
 		c.finished = false
 		c.trouble = apiError{text: claudeRetry(event), status: int(event.Get("error_status").Int()), code: event.Get("error").Str}
@@ -79,13 +78,13 @@ func (c *claudeReader) patience() time.Duration {
 
 func (c *claudeReader) report(end ending) report {
 	r := report{finished: c.finished, cause: c.trouble}
-	r.Message, r.Session = cmp.Or(c.result.Get("result").Str, c.lastText), c.session
+	r.Message = cmp.Or(c.result.Get("result").Str, c.lastText)
 	r.Usage = claudeUsage(c.result.Get("modelUsage"))
 	if cost := c.result.Get("total_cost_usd"); cost.Type == gjson.Number {
 		r.CostUSD = new(cost.Num)
 	}
 	for _, denial := range c.result.Get("permission_denials").Array() {
-		(*denials)(&r.Denied).add(toolCall(denial.Get("tool_name"), denial.Get("tool_input")))
+		r.Denied.add(toolCall(denial.Get("tool_name"), denial.Get("tool_input")))
 	}
 	if r.Failed = c.result.Get("is_error").Bool(); r.Failed {
 		r.Error = claudeError(c.result)

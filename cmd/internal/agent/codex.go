@@ -2,11 +2,16 @@ package agent
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"sdj/hooks/install"
 )
 
 const codexEditSandbox = "workspace-write"
@@ -100,4 +105,19 @@ func codexMeaning(name string, content []byte) string {
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// codexGuard vouches for our one hook by its hash, as the user would under
+// /hooks. Every other hook still needs the user's trust.
+func codexGuard(_ Job, l *Launch, _ string) error {
+	at, exec := codexExec(l.Argv)
+	if at < 0 {
+		return nil
+	}
+	command := strconv.Quote(install.RunGate) // both JSON and TOML, being ASCII
+	hash := sha256.Sum256([]byte(`{"event_name":"pre_tool_use","hooks":[{"async":false,"command":` + command + `,"timeout":600,"type":"command"}]}`))
+	l.Argv = slices.Insert(l.Argv, exec+1,
+		"-c", `hooks.PreToolUse=[{hooks=[{type="command",command=`+command+`}]}]`,
+		"-c", fmt.Sprintf(`hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="sha256:%x"}}`, hash))
+	return nil
 }

@@ -14,15 +14,12 @@ type codexReader struct {
 	out      Outcome
 	finished bool
 	trouble  string // since the model last answered
-	denied   denials
 }
 
 func newCodexReader() eventReader { return &codexReader{} }
 
 func (c *codexReader) event(kind string, event gjson.Result) {
 	switch kind {
-	case "thread.started":
-		c.out.Session = event.Get("thread_id").Str
 	case "turn.started":
 		c.finished = false
 	case "item.started", "item.completed":
@@ -47,7 +44,7 @@ func (c *codexReader) item(item gjson.Result) {
 	case kind == "agent_message":
 		c.out.Message = item.Get("text").Str
 	case status == "declined" || status == "failed" && kind == "file_change":
-		c.denied.add(codexCall(item))
+		c.out.Denied.add(codexCall(item))
 	}
 	c.trouble = ""
 }
@@ -60,7 +57,6 @@ var codexLastError = pattern(`(?:^|\n)error: (.*)(?:\ntokens used\s+[\d,.]+)?$`)
 
 func (c *codexReader) report(end ending) report {
 	r := report{Outcome: c.out, finished: c.finished, cause: apiError{text: c.trouble}, echoes: end.plain}
-	r.Denied = c.denied
 	if found := codexLastError().FindStringSubmatch(end.stderr); end.plain && end.exit == 1 && found != nil {
 		r.cause.text = found[1]
 	}

@@ -9,11 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"sdj/hooks/install"
+
 	"github.com/tidwall/gjson"
 )
 
+// copilotAllowAll is the variable that does what --allow-all-tools does.
+const copilotAllowAll = "COPILOT_ALLOW_ALL"
+
 func copilotLauncher() launcher {
-	return launcher{command: copilotCommand, complete: copilotUsageFile, guard: copilotGuard, needs: copilotNeeds}
+	return launcher{command: copilotCommand, complete: copilotComplete, guard: copilotGuard, needs: copilotNeeds}
 }
 
 func copilotCommand(r request) Launch {
@@ -34,9 +39,11 @@ func copilotCommand(r request) Launch {
 	return Launch{Argv: argv}
 }
 
-// copilotUsageFile asks for the token counts, which copilot does not print.
-func copilotUsageFile(j Job, l *Launch) {
+// copilotComplete asks for the token counts, which copilot does not print, and
+// keeps the user's shell from skipping the permission checks (SEC-001).
+func copilotComplete(j Job, l *Launch) {
 	const flag = "--usage-output-file"
+	l.Env = append(l.Env, copilotAllowAll+"=false")
 	_, named := option(l.Argv, flag)
 	if at := programAt(l.Argv, "copilot"); at >= 0 && !named {
 		l.UsageFile = j.tempFile("usage.json")
@@ -80,4 +87,14 @@ func copilotMeaning(name string, content []byte) string {
 		return kept
 	}
 	return string(content)
+}
+
+func copilotGuard(j Job, l *Launch, _ string) error {
+	if at := programAt(l.Argv, "copilot"); at >= 0 {
+		dir := j.tempFile("guard")
+		l.addFile(filepath.Join(dir, "plugin.json"), `{"name":"sdj-guard","hooks":"hooks.json"}`)
+		l.addFile(filepath.Join(dir, "hooks.json"), install.CopilotForRun())
+		l.Argv = slices.Insert(l.Argv, at+1, "--plugin-dir", dir)
+	}
+	return nil
 }

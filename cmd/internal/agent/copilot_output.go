@@ -17,7 +17,6 @@ type copilotReader struct {
 	finished bool
 	trouble  apiError // since the model last answered
 	lastCall struct{ id, text string }
-	denied   denials
 }
 
 func newCopilotReader() eventReader { return &copilotReader{} }
@@ -32,7 +31,7 @@ func (c *copilotReader) event(kind string, event gjson.Result) {
 		c.lastCall.id, c.lastCall.text = data.Get("toolCallId").Str, copilotCall(data)
 	case "tool.execution_complete":
 		if data.Get("error.code").Str == "denied" && data.Get("toolCallId").Str == c.lastCall.id {
-			c.denied.add(c.lastCall.text)
+			c.out.Denied.add(c.lastCall.text)
 		}
 	case "model.call_failure":
 		body := data.Get("errorMessage").Str
@@ -41,7 +40,7 @@ func (c *copilotReader) event(kind string, event gjson.Result) {
 	case "session.error":
 		c.fail(data)
 	case "result":
-		c.finished, c.out.Session = true, event.Get("sessionId").Str
+		c.finished = true
 		c.out.Failed = c.out.Failed || event.Get("exitCode").Int() != 0
 	}
 }
@@ -68,7 +67,6 @@ func (c *copilotReader) patience() time.Duration { return lingerIf(c.finished) }
 
 func (c *copilotReader) report(end ending) report {
 	r := report{Outcome: c.out, finished: c.finished, cause: c.trouble}
-	r.Denied = c.denied
 	if r.cause.text == "" && end.exit == 1 && (end.plain || !c.finished) {
 		// In text mode a summary follows the error.
 		text, _, _ := strings.Cut("\n"+end.stderr, "\nChanges  ")

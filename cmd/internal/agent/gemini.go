@@ -3,16 +3,19 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"sdj/gitcore"
+	"sdj/hooks/install"
 )
 
 func geminiLauncher() launcher {
-	return launcher{command: geminiCommand, guard: geminiGuard, needs: geminiNeeds, bypass: []string{"-y"}}
+	return launcher{command: geminiCommand, guard: geminiGuard, needs: geminiNeeds, bypass: `-[a-z]*y[a-z]*(=true)?|--y`}
 }
 
 func geminiCommand(r request) Launch {
@@ -61,4 +64,33 @@ func geminiMeaning(name string, content []byte) string {
 		return jsonWithout(content, "$schema model ui ide privacy")
 	}
 	return string(content)
+}
+
+// geminiGuard gives gemini a home of links to the real one, with its own
+// settings file. gemini takes no hook from a flag, and system settings only from root.
+func geminiGuard(j Job, l *Launch, _ string) error {
+	dir, home := geminiDir(os.Getenv("HOME")), j.tempFile("gemini-home")
+	own, err := os.ReadFile(filepath.Join(dir, "settings.json"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	settings, err := install.GeminiForRun(own)
+	if err != nil {
+		return fmt.Errorf("%s/settings.json: %w", dir, err)
+	}
+	l.addFile(filepath.Join(home, ".gemini", "settings.json"), settings)
+	l.Links = map[string]string{}
+	l.linkAll(filepath.Dir(dir), home, ".gemini")
+	l.linkAll(dir, filepath.Join(home, ".gemini"), "settings.json")
+	l.Env = append(l.Env, "GEMINI_CLI_HOME="+home)
+	return nil
+}
+
+func (l *Launch) linkAll(from, to, except string) {
+	entries, _ := os.ReadDir(from) // it need not exist
+	for _, entry := range entries {
+		if entry.Name() != except {
+			l.Links[filepath.Join(to, entry.Name())] = filepath.Join(from, entry.Name())
+		}
+	}
 }

@@ -14,7 +14,6 @@ import (
 // geminiReader follows gemini. Its result holds only an error's words: the
 // status is in the exit code, and on standard error with the kind of the error.
 type geminiReader struct {
-	session  string
 	result   gjson.Result
 	message  tail
 	usedTool bool // so the next piece starts a new message
@@ -27,8 +26,6 @@ func newGeminiReader() eventReader { return &geminiReader{message: tail{limit: m
 
 func (g *geminiReader) event(kind string, event gjson.Result) {
 	switch {
-	case kind == "init":
-		g.session = event.Get("session_id").Str
 	case kind == "message" && event.Get("role").Str == "assistant":
 		if g.usedTool {
 			g.message.data = g.message.data[:0]
@@ -72,7 +69,7 @@ func (g *geminiReader) patience() time.Duration { return lingerIf(g.result.Exist
 
 func (g *geminiReader) report(end ending) report {
 	r := report{finished: g.result.Exists()}
-	r.Message, r.Session, r.Denied = string(g.message.data), g.session, g.denied
+	r.Message, r.Denied = string(g.message.data), g.denied
 	r.Failed = g.result.Get("status").Str == "error"
 	stated := g.result.Get("error.message").Str
 	if stats := g.result.Get("stats"); stats.IsObject() {
@@ -92,7 +89,7 @@ func geminiDocument(r *report, end ending) string {
 	if !document.Get("stats.models").IsObject() {
 		return gjson.Get(end.stderr[strings.LastIndex(end.stderr, "\n{\n")+1:], "error.message").Str
 	}
-	r.Message, r.Session, r.Failed = document.Get("response").Str, document.Get("session_id").Str, document.Get("error").IsObject()
+	r.Message, r.Failed = document.Get("response").Str, document.Get("error").IsObject()
 	r.Usage = &Usage{}
 	for _, model := range document.Get("stats.models").Map() {
 		r.Usage.addGross(model.Get("tokens.prompt"), model.Get("tokens.candidates"), model.Get("tokens.cached"), gjson.Result{})

@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"sdj/cmd/internal/config"
 
 	"github.com/tidwall/gjson"
 )
@@ -30,5 +33,19 @@ func TestClaudeGuardKeepsOwnSettings(t *testing.T) {
 		if err != nil || got != `["mine",false,"block"]` || strings.Count(launch.Argv.String(), "--settings") != 1 {
 			t.Errorf("%s: got %s in %s, %v", flag, got, launch.Argv, err)
 		}
+	}
+}
+
+// HOOK-002: our plugins join the user's settings, which may forbid things, and the reviewer's.
+func TestOpencodeGuardKeepsOwnSettings(t *testing.T) {
+	t.Setenv(opencodeVariable, `{"permission": {"bash": "deny"}, "plugin": ["mine"],} // careful`)
+	job := Job{Member: config.Member{Provider: "opencode"}, Phase: PhaseReview, Temp: "/t"}
+	launch, err := launchOf(t, "opencode", "", job)
+	if err = cmp.Or(err, launch.Guard(job, "")); err != nil {
+		t.Fatal(err)
+	}
+	got := gjson.Get(strings.TrimPrefix(launch.Env[len(launch.Env)-1], opencodeVariable+"="), "[permission.bash,agent.sdj-review.mode,plugin]").Raw
+	if got != `["deny","primary",["mine","file:///t/sdj-guard.js","file:///t/sdj-status.js"]]` {
+		t.Errorf("got %s", got)
 	}
 }

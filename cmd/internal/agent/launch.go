@@ -76,6 +76,23 @@ func NewLaunch(cfg *config.Config, job Job) (Launch, error) {
 	return launch, nil
 }
 
+// Guard has the job's CLI call the guard before each tool (HOOK-002). That
+// needs no file in the worktree, and no change to the user's settings.
+func (l *Launch) Guard(job Job, checkout string) error {
+	if p, found := builtin(job.Member.Provider); found {
+		return p.guard(job, l, checkout)
+	}
+	return nil
+}
+
+func (l *Launch) addFile(name, content string) string {
+	if l.Files == nil {
+		l.Files = map[string]string{}
+	}
+	l.Files[name] = content
+	return name
+}
+
 // Validate finds every fault that NewLaunch could meet later in a run, for all
 // providers and all enabled agents.
 func Validate(cfg *config.Config) error {

@@ -19,8 +19,8 @@ type launcher struct {
 	guard func(j Job, l *Launch, checkout string) error
 	// needs says what the CLI must be able to write, in a run that ends by until.
 	needs func(home string, until time.Time) Needs
-	// bypass lists words that skip permission checks, and are harmless in other programs.
-	bypass []string
+	// bypass, if set, matches a word that skips permission checks, and is harmless in other programs.
+	bypass string
 }
 
 // request is what a built-in command may depend on.

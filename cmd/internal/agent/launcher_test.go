@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -36,9 +37,19 @@ func TestBuiltinCommands(t *testing.T) {
 func TestShortBypassFlags(t *testing.T) {
 	for template, refused := range map[string]bool{
 		"gemini -y": true, "npx -y @google/gemini-cli@1": false, "npx @google/gemini-cli -y": true, "/bin/opencode run --auto": true, "other --auto": false,
+		"gemini -dy": true, "gemini -m my -p try": false, "gemini --approvalMode=yolo": true, "env COPILOT_ALLOW_ALL=1 copilot": true,
 	} {
 		if _, err := launchOf(t, "p", withTemplate("p", template), Job{Phase: PhaseEdit}); (err != nil) != refused {
 			t.Errorf("%s: %v", template, err)
+		}
+	}
+}
+
+// SEC-001
+func TestCopilotInheritsNoBypass(t *testing.T) {
+	for _, defaults := range []string{"", withTemplate("copilot", "./wrapper.sh")} {
+		if launch, err := launchOf(t, "copilot", defaults, Job{Phase: PhaseEdit}); !slices.Contains(launch.Env, "COPILOT_ALLOW_ALL=false") {
+			t.Errorf("%q: got %q, %v", defaults, launch.Env, err)
 		}
 	}
 }

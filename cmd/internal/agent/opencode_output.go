@@ -11,20 +11,21 @@ import (
 	"sdj/cmd/internal/config"
 )
 
-// opencodeShortWait outlasts any limit per minute. opencode does not say how
-// long it will wait, so a longer silence is the only sign of a long limit.
+// opencodeShortWait outlasts any limit per minute. opencode is left to sit out
+// such a wait, and is stopped if it announces or keeps a longer silence.
 const opencodeShortWait = 65 * time.Second
 
 // opencodeReader follows `opencode run`, which has no closing event: a step
-// that stops without having used a tool is the last.
+// that stops without having used a tool is the last, unless our plugin says
+// that it is still busy. The summary of a compaction is such a step too.
 type opencodeReader struct {
 	out      Outcome
 	cost     float64
 	finished bool
+	busy     bool
 	usedTool bool // in this step
-	denied   denials
 	failure  apiError
-	retrying apiError // from the log, since the last event
+	retrying apiError // from our plugin or the log, since the last event
 }
 
 func newOpencodeReader() eventReader { return &opencodeReader{} }
@@ -33,13 +34,17 @@ func (o *opencodeReader) event(kind string, event gjson.Result) {
 	o.retrying = apiError{}
 	switch part := event.Get("part"); kind {
 	case "step_start":
-		o.finished, o.usedTool, o.out.Session = false, false, event.Get("sessionID").Str
+		o.finished, o.usedTool = false, false
 	case "text":
-		o.out.Message = cmp.Or(part.Get("text").Str, o.out.Message)
+		if o.finished = false; !part.Get("synthetic").Bool() { // that is its own request to go on
+			o.out.Message = cmp.Or(part.Get("text").Str, o.out.Message)
+		}
+	case "sdj_status":
+		o.busy, o.retrying = event.Get("busy").Bool(), opencodeRetry(event.Get("retry"))
 	case "tool_use":
 		o.usedTool = true
 		if why := part.Get("state.error").Str; strings.Contains(why, "rejected permission") || strings.Contains(why, "rule which prevents") {
-			o.denied.add(opencodeCall(part))
+			o.out.Denied.add(opencodeCall(part))
 		}
 	case "step_finish":
 		o.count(part)
@@ -47,7 +52,7 @@ func (o *opencodeReader) event(kind string, event gjson.Result) {
 			o.out.Failed, o.failure = false, apiError{}
 		}
 	case "error":
-		o.out.Failed, o.out.Session, o.failure = true, event.Get("sessionID").Str, opencodeError(event.Get("error"))
+		o.out.Failed, o.failure = true, opencodeError(event.Get("error"))
 		o.finished = event.Get("error.name").Str != "ContextOverflowError" // which it mends by compacting
 	}
 }
@@ -80,6 +85,17 @@ func opencodeError(failure gjson.Result) apiError {
 	return e
 }
 
+func opencodeRetry(retry gjson.Result) apiError {
+	if !retry.IsObject() {
+		return apiError{}
+	}
+	e := apiError{text: retry.Get("message").Str, at: time.UnixMilli(retry.Get("next").Int())}
+	if e.after = e.at.Sub(time.UnixMilli(retry.Get("timestamp").Int())); e.after > opencodeShortWait {
+		e.class = cmp.Or(e.classify(), config.LimitRate) // only a retry-after makes it wait so long
+	}
+	return e
+}
+
 // opencodeLogged returns the cause in a log line about a failed request of the
 // agent's. Requests to the small model only make the session's title.
 func opencodeLogged(line []byte) (cause string) {
@@ -95,15 +111,23 @@ func opencodeLogged(line []byte) (cause string) {
 
 func (o *opencodeReader) log(line []byte) bool {
 	cause := opencodeLogged(line)
-	if cause != "" {
-		o.retrying = apiError{text: lastBytes(cause, maxError)}
+	if cause == "" || !o.retrying.at.IsZero() { // the plugin has said more
+		return false
 	}
-	return cause != ""
+	o.retrying = apiError{text: lastBytes(cause, maxError)}
+	return true
+}
+
+func (o *opencodeReader) done() bool {
+	return o.finished && !o.busy
 }
 
 func (o *opencodeReader) patience() time.Duration {
-	if o.finished || o.retrying.text == "" {
-		return lingerIf(o.finished)
+	switch {
+	case o.done():
+		return linger
+	case o.retrying.after > opencodeShortWait:
+		return time.Millisecond
 	}
 	switch o.retrying.classify() {
 	case config.LimitSession, config.LimitQuota:
@@ -116,8 +140,11 @@ func (o *opencodeReader) patience() time.Duration {
 }
 
 func (o *opencodeReader) report(end ending) report {
-	r := report{Outcome: o.out, finished: o.finished, cause: cmp.Or(o.failure, o.retrying)}
-	if r.Denied = o.denied; o.cost > 0 { // 0 is what it prints for a model that it has no price for
+	r := report{Outcome: o.out, finished: o.done(), cause: cmp.Or(o.retrying, o.failure)}
+	if o.finished { // its error event says more than the log
+		r.cause = cmp.Or(o.failure, o.retrying)
+	}
+	if o.cost > 0 { // 0 is what it prints for a model that it has no price for
 		r.CostUSD = new(o.cost)
 	}
 	if text, found := strings.CutPrefix(lastLine(end.stderr), "Error: "); end.plain && end.exit == 1 && found {
@@ -141,6 +168,8 @@ func opencodeSteps(s *Steps, kind string, event gjson.Result) {
 		}
 	case kind == "step_finish" && part.Get("reason").Str == "stop":
 		s.add("finished")
+	case kind == "sdj_status" && event.Get("retry").Exists():
+		s.add("retrying after: " + brief(event.Get("retry.message").Str))
 	case kind == "error":
 		s.failed(opencodeError(event.Get("error")).text)
 	}

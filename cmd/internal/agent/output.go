@@ -31,8 +31,7 @@ type Outcome struct {
 	Limit   *Limit // set when the failure is the provider's
 	// OverBudget means that the CLI stopped at Job.BudgetUSD.
 	OverBudget bool
-	Session    string
-	Denied     []string // tool calls that the CLI refused, which may explain a missing change
+	Denied     denials  // tool calls that the CLI refused, which may explain a missing change
 	Usage      *Usage   // nil when unknown
 	CostUSD    *float64 // nil when unknown
 }

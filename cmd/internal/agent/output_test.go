@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -122,10 +123,10 @@ func verdictOn(out Outcome) (class string, resume int64) {
 	return string(out.Limit.Class), max(0, out.Limit.ResumeAt.Unix())
 }
 
-func TestEachProviderGivesMessageSessionAndUsage(t *testing.T) {
+func TestEachProviderGivesMessageAndUsage(t *testing.T) {
 	for _, provider := range Builtins() {
 		got := recorded(t, provider+"-edit.json").replay(provider, 100)
-		if got.Message != "Done." || got.Session == "" || (got.CostUSD != nil) != ReportsCost(provider) {
+		if got.Message != "Done." || (got.CostUSD != nil) != ReportsCost(provider) {
 			t.Errorf("%s: got %+v", provider, got)
 		}
 		if provider != "copilot" && *got.Usage != (Usage{Input: 2000, Output: 100, CacheRead: 400}) {
@@ -209,6 +210,42 @@ func TestOverWhenOpencodeSitsOutALimit(t *testing.T) {
 	})
 }
 
+// RET-003: the plugin's event has the time, and the log line that may follow does not replace it.
+func TestOpencodeAnnouncesItsWait(t *testing.T) {
+	for wait, long := range map[int64]bool{60_000: false, 9_000_000: true} {
+		synctest.Test(t, func(t *testing.T) {
+			o, now := NewOutput("opencode", config.RateLimitDetection{}), time.Now()
+			fmt.Fprintf(o.Stdout, `{"type":"sdj_status","busy":true,"retry":{"message":"Later.","next":%d,"timestamp":%d}}`+"\n", now.UnixMilli()+wait, now.UnixMilli())
+			_, _ = io.WriteString(o.Stderr, recorded(t, "opencode-session-limit-logs.json").Stderr)
+			if overAfter(o, time.Second) != long {
+				t.Errorf("a wait of %d ms", wait)
+			}
+			if class, resume := verdictOn(o.Outcome(143, now)); long && (class != "rate_limit" || resume != now.Unix()+wait/1000) {
+				t.Errorf("got %s until %d", class, resume)
+			}
+		})
+	}
+}
+
+// A compaction ends as a last step does, and the model may take long to answer after it.
+func TestOpencodeGoesOnAfterACompaction(t *testing.T) {
+	const summary = `{"type":"step_start"}` + "\n" + `{"type":"step_finish","part":{"reason":"stop"}}` + "\n"
+	for _, output := range []string{
+		summary + `{"type":"text","part":{"synthetic":true,"text":"Continue."}}` + "\n",
+		`{"type":"sdj_status","busy":true}` + "\n" + summary,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			o := NewOutput("opencode", config.RateLimitDetection{})
+			if _, _ = io.WriteString(o.Stdout, output); overAfter(o, time.Hour) {
+				t.Errorf("stopped at work after %s", output)
+			}
+			if _, _ = io.WriteString(o.Stdout, summary+`{"type":"sdj_status","busy":false}`+"\n"); !overAfter(o, time.Minute) {
+				t.Errorf("left to linger after %s", output)
+			}
+		})
+	}
+}
+
 func stepsOf(provider, output string) (got []string) {
 	steps := NewSteps(provider)
 	for line := range strings.Lines(output) {
@@ -252,7 +289,8 @@ func TestParseResult(t *testing.T) {
 			t.Errorf("%q: got %+v, %v", message, got, err)
 		}
 	}
-	for _, payload := range []string{"", "done", "{}", "null", `{"status": "ok"}`, `{"status": "done"`, `{"status": "done"} x`, `{"verdict": "lgtm"}`} {
+	for _, payload := range []string{"", "done", "{}", "null", `{"status": "ok"}`, `{"status": "done"`, `{"status": "done"} x`, `{"verdict": "lgtm"}`,
+		"{\"status\": \"blocked\", \"summary\": \"a\nb\"}", "{\n\"status\": \"blocked\",\n}"} {
 		if got, err := ParseResult("SDJ-RESULT: " + payload); err == nil || got.Status != "" {
 			t.Errorf("%q: got %+v, %v", payload, got, err)
 		}

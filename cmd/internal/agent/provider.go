@@ -4,8 +4,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// provider is what is built in about one agent CLI. Adding a CLI means one file
-// with its functions and one entry in builtins.
+// provider is what is built in about one agent CLI. Adding a CLI means a file for
+// its commands, a file for its output, and one entry in builtins.
 type provider struct {
 	name        string // also the program that `init` looks for
 	reportsCost bool

@@ -80,10 +80,20 @@ func lastResultLine(body string) (start int, payload string) {
 		offset += len(line)
 	}
 	payload = strings.TrimPrefix(strings.TrimLeft(payload, decoration), "json")
-	if strings.Contains(payload, "\n") && !json.Valid([]byte(payload)) {
+	if goesOn(payload) {
 		return -1, ""
 	}
 	return start, payload
+}
+
+// goesOn reports whether more lines follow the JSON. An object that is broken,
+// as by a line break inside a string, counts as ending at the closing brace.
+func goesOn(payload string) bool {
+	if !strings.Contains(payload, "\n") || json.Valid([]byte(payload)) {
+		return false
+	}
+	startsWhole := json.NewDecoder(strings.NewReader(payload)).Decode(new(json.RawMessage)) == nil
+	return startsWhole || !strings.HasSuffix(payload, "}")
 }
 
 func (r *Result) normalise() (err error) {

@@ -28,7 +28,7 @@ type Needs struct {
 
 // NeedsOf is empty for a provider that is not built in.
 func NeedsOf(provider, home string, until time.Time) Needs {
-	if p, found := builtin(provider); found && p.needs != nil {
+	if p, found := builtin(provider); found {
 		return p.needs(home, until)
 	}
 	return Needs{}
