@@ -156,10 +156,7 @@ func (s *store) build(parent gitcore.Commit, written files, changes []gitcore.Ch
 
 // move sets the ledger's ref by compare-and-swap, and other refs along with it.
 func (s *store) move(from, to gitcore.OID, along ...gitcore.RefUpdate) error {
-	err := s.repo.Secure(s.gc, from, to)
-	if err == nil {
-		err = s.repo.UpdateRefs(append(along, gitcore.RefUpdate{Name: s.ref, Old: from, New: to})...)
-	}
+	err := s.repo.UpdateRefs(append(along, gitcore.RefUpdate{Name: s.ref, Old: from, New: to, Written: &s.gc})...)
 	if errors.Is(err, gitcore.ErrRefMoved) || errors.Is(err, gitcore.ErrPruned) {
 		return errOvertaken
 	}

@@ -1,6 +1,8 @@
 package gitcore
 
 import (
+	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +43,23 @@ func (r *Repo) LocalConfig() (Config, error) { return r.readConfig("--local") }
 // ConfigFile reads one file afresh, without its includes. It works even when
 // the repository's own configuration is broken.
 func ConfigFile(path string) (Config, error) {
-	return listConfig(command{dir: "/", args: []string{"config", "--file", path}}.setenv("GIT_DIR=" + os.DevNull))
+	return listConfig(outsideRepository("config", "--file", path))
+}
+
+// ParseConfig is ConfigFile for content in memory. An InputError means that the content is at fault.
+func ParseConfig(content []byte) (Config, error) {
+	if len(content) == 0 {
+		return nil, nil
+	}
+	config, err := listConfig(outsideRepository("config", "--no-includes", "--file", "-").input(content))
+	if failed, ok := errors.AsType[*CommandError](err); ok && stderrHas(err, "bad config line") {
+		return nil, Invalid("%s", strings.TrimSuffix(failed.Stderr, " in standard input"))
+	}
+	return config, err
+}
+
+func outsideRepository(args ...string) command {
+	return command{dir: "/", args: args}.setenv("GIT_DIR=" + os.DevNull)
 }
 
 func (r *Repo) readConfig(scope ...string) (Config, error) {
@@ -69,6 +87,9 @@ func listConfig(list command) (Config, error) {
 	return config, nil
 }
 
+// optionalPath starts a path that counts only if it exists.
+const optionalPath = ":(optional)"
+
 // HooksDir is where Git looks for hooks when it runs in the checkout at root.
 func (r *Repo) HooksDir(root string) (string, error) {
 	config, err := r.Config()
@@ -76,11 +97,15 @@ func (r *Repo) HooksDir(root string) (string, error) {
 		return "", err
 	}
 	path := config.Get("core.hookspath")
+	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "%(prefix)") || strings.HasPrefix(path, optionalPath) {
+		expand := r.asUser("config", "--type=path", "core.hooksPath")
+		expand.dir = cmp.Or(r.Root, r.CommonDir) // where Git looks for an optional path; without it, it finds no setting
+		if path, err = expand.line(); err != nil && !exitedWith(err, 1) {
+			return "", err
+		}
+	}
 	if path == "" {
 		return filepath.Join(r.CommonDir, "hooks"), nil
-	}
-	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "%(prefix)") {
-		return r.asUser("config", "--type=path", "core.hooksPath").line()
 	}
 	if root == "" {
 		root = r.CommonDir

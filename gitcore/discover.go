@@ -110,7 +110,7 @@ func hooksPathIn(name string, depth int) (path string) {
 		case kind == token.IDENT:
 			key = section + "." + strings.ToLower(text)
 		case kind == token.STRING && key == "core.hookspath":
-			path = unquoteConfig(text)
+			path = strings.TrimPrefix(unquoteConfig(text), optionalPath)
 		case kind == token.STRING && key == "include.path" && depth < maxIncludeDepth:
 			path = cmp.Or(hooksPathIn(configPath(filepath.Dir(name), unquoteConfig(text)), depth+1), path)
 		}

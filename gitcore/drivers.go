@@ -28,9 +28,9 @@ func (c Checkout) disarm(cmd command) command {
 	return cmd.setenv("SDJ_CHECKOUT=" + c.repo.Root)
 }
 
-// Drivers lists the shell commands of the filters and merge drivers.
+// Drivers lists the shell commands of the filters, the merge drivers and the hooks that the configuration defines.
 func (c Config) Drivers() (commands []string) {
-	for _, entry := range slices.Concat(c.programs("filter.", "clean", "smudge", "process"), c.programs("merge.", "driver")) {
+	for _, entry := range slices.Concat(c.programs("filter.", "clean", "smudge", "process"), c.programs("merge.", "driver"), c.programs("hook.", "command")) {
 		commands = append(commands, entry.Value)
 	}
 	return commands

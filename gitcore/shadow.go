@@ -143,18 +143,15 @@ func (s *Shadow) CommitCommand() []string {
 
 // ChangedSettings names the settings that were written to the Shadow.
 func (s *Shadow) ChangedSettings() ([]string, error) {
-	path := filepath.Join(s.Dir, "config")
-	if data, err := os.ReadFile(path); err != nil || string(data) == s.config {
+	data, err := os.ReadFile(filepath.Join(s.Dir, "config"))
+	if err != nil || string(data) == s.config {
 		return nil, err
 	}
-	after, err := ConfigFile(path)
+	after, err := ParseConfig(data)
 	if err != nil {
 		return nil, err
 	}
-	if err := ReplaceFile(path, []byte(s.config)); err != nil {
-		return nil, err
-	}
-	before, err := ConfigFile(path)
+	before, err := ParseConfig([]byte(s.config))
 	var keys []string
 	for _, entry := range after {
 		if !slices.Contains(before, entry) && !strings.HasPrefix(entry.Key, "lfs.") {

@@ -118,3 +118,8 @@ func insideRoot(root, name string) (string, bool) {
 	name = filepath.Clean(name)
 	return name, name != "." && filepath.IsLocal(name)
 }
+
+// Among returns those of the paths that are protected.
+func (p *Paths) Among(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !p.Protected(path) })
+}

@@ -42,7 +42,7 @@ func (w *Watch) addConfig(name string, depth int) error {
 	}
 	original, err := parseConfig(name)
 	// Git does not mind a broken file that it never includes.
-	if err != nil && depth == 0 || errors.Is(err, errScratch) {
+	if err != nil && depth == 0 || errors.Is(err, errUnparsed) {
 		return err
 	}
 	w.configs = append(w.configs, newConfigFile(name, original))
@@ -99,8 +99,8 @@ func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// errScratch is our own failure, such as a full disk, and says nothing about the file.
-var errScratch = errors.New("write a temporary file")
+// errUnparsed is a failure to run Git, and says nothing about the file.
+var errUnparsed = errors.New("parse a Git configuration")
 
 func parseConfig(name string) (parsedConfig, error) {
 	config, err := readConfig(name)
@@ -110,23 +110,13 @@ func parseConfig(name string) (parsedConfig, error) {
 	return config.withEntries(name)
 }
 
-// withEntries hands Git a private copy: the user may be writing the file, and
-// the entries must belong to exactly the bytes that were read.
-func (config parsedConfig) withEntries(name string) (parsedConfig, error) {
-	if len(config.content) == 0 {
-		return config, nil
-	}
-	private, err := os.CreateTemp("", "sdj-config-")
-	if err != nil {
-		return config, fmt.Errorf("%w: %w", errScratch, err)
-	}
-	defer os.Remove(private.Name())
-	_, err = private.Write(config.content)
-	if err = cmp.Or(err, private.Close()); err != nil {
-		return config, fmt.Errorf("%w: %w", errScratch, err)
-	}
-	if config.entries, err = gitcore.ConfigFile(private.Name()); err != nil {
-		return config, errors.New(strings.ReplaceAll(err.Error(), private.Name(), name))
+// withEntries hands Git the bytes that were read, since the user may be writing the file.
+func (config parsedConfig) withEntries(name string) (_ parsedConfig, err error) {
+	config.entries, err = gitcore.ParseConfig(config.content)
+	if _, broken := errors.AsType[*gitcore.InputError](err); broken {
+		return config, fmt.Errorf("%w in %s", err, name)
+	} else if err != nil {
+		return config, fmt.Errorf("%w: %w", errUnparsed, err)
 	}
 	return config, nil
 }
@@ -136,7 +126,7 @@ func (w *Watch) compareConfig(file *configFile, r *report) error {
 		return nil
 	}
 	now, err := parseConfig(file.name)
-	if errors.Is(err, errScratch) {
+	if errors.Is(err, errUnparsed) {
 		return err
 	}
 	if err != nil {

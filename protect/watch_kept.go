@@ -67,7 +67,7 @@ func (w *Watch) revive(b baseline) (*Watch, error) {
 	old.files.head, old.files.meaning = b.Head, w.files.meaning
 	for _, file := range b.Configs {
 		original, err := parsedConfig{content: file.Content, mode: file.Mode}.withEntries(string(file.Name))
-		if errors.Is(err, errScratch) {
+		if errors.Is(err, errUnparsed) {
 			return nil, err
 		}
 		old.configs = append(old.configs, newConfigFile(string(file.Name), original))

@@ -15,7 +15,7 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if t.Base.ID == target.ID {
 		return nil
 	}
-	merge, err := t.mergeWith(target.ID, "")
+	merge, err := t.mergeWith(target.ID)
 	if err != nil {
 		return err
 	}
@@ -35,23 +35,33 @@ type inflow struct {
 	changes []gitcore.Change
 }
 
-// mergeWith merges a commit into the work, which contains the commit known too.
-func (t *Task) mergeWith(theirs, known gitcore.OID) (in inflow, err error) {
+func (t *Task) mergeWith(theirs gitcore.OID) (in inflow, err error) {
 	if in.work, err = t.Capture(); err != nil {
 		return in, err
 	}
-	repo := t.manager.repo
-	batch := repo.NewBatch()
-	parents := []gitcore.OID{t.Head.ID, t.checkout.MergeHead(), known}
-	ours, err := batch.Commit(gitcore.NewCommit{Tree: in.work.Tree, Parents: parents, Message: "work in progress"})
-	if err := errors.Join(err, batch.Flush()); err != nil {
+	if in.Merge, err = t.manager.mergeInto(in.work.Tree, t.ancestors(), theirs); err != nil {
 		return in, err
 	}
-	if in.Merge, err = repo.MergeTree(ours, theirs); err != nil {
-		return in, err
-	}
-	in.changes, err = repo.DiffTrees(in.work.Tree, in.Tree)
+	in.changes, err = t.manager.repo.DiffTrees(in.work.Tree, in.Tree)
 	return in, err
+}
+
+// ancestors lists the commits that the files contain.
+func (t *Task) ancestors() []gitcore.OID {
+	if t.checkout.Dir == "" {
+		return []gitcore.OID{t.Head.ID}
+	}
+	return []gitcore.OID{t.Head.ID, t.checkout.MergeHead(), t.Shared()}
+}
+
+// mergeInto merges a commit into a tree that contains other commits.
+func (m *Manager) mergeInto(tree gitcore.OID, contained []gitcore.OID, theirs gitcore.OID) (gitcore.Merge, error) {
+	batch := m.repo.NewBatch()
+	ours, err := batch.Commit(gitcore.NewCommit{Tree: tree, Parents: contained, Message: "work in progress"})
+	if err := errors.Join(err, batch.Flush()); err != nil {
+		return gitcore.Merge{}, err
+	}
+	return m.repo.MergeTree(ours, theirs)
 }
 
 // takeIn writes a merge to the files, conflict markers and all.

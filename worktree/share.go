@@ -7,21 +7,29 @@ import (
 	"sdj/gitcore"
 )
 
+// Shared is the newest commit of the remote's branch that the files contain, or "".
+func (t *Task) Shared() gitcore.OID { return t.state.Shared }
+
+// SetShared notes that a commit was pushed, absorbed or is to be passed over.
+func (t *Task) SetShared(commit gitcore.OID) error {
+	t.state.Shared = commit
+	return t.save()
+}
+
 // Portable makes a commit of the work for another machine to carry on from. It
 // has none of the branch's own history, and follows what was shared before, so
 // that pushing it needs no force. It never lands: see Absorb.
-func (t *Task) Portable(ctx context.Context, work Work, before gitcore.OID) (gitcore.OID, error) {
+func (t *Task) Portable(ctx context.Context, work Work) (gitcore.OID, error) {
 	commit, err := t.manager.repo.WriteCommit(ctx, gitcore.NewCommit{
-		Tree: work.Tree, Parents: []gitcore.OID{before, t.Base.ID}, Message: "chore: keep the unfinished work of " + t.id,
+		Tree: work.Tree, Parents: []gitcore.OID{t.Shared(), t.Base.ID}, Message: "chore: keep the unfinished work of " + t.id,
 	})
 	return commit.ID, err
 }
 
 // Absorb merges what others have shared into the files, uncommitted, so that it
-// goes through the guards and the hooks here. known is the last shared commit
-// that the files contain. Conflicts are left for the agent.
-func (t *Task) Absorb(theirs, known gitcore.OID) error {
-	merge, err := t.mergeWith(theirs, known)
+// goes through the guards and the hooks here. Conflicts are left for the agent.
+func (t *Task) Absorb(theirs gitcore.OID) error {
+	merge, err := t.mergeWith(theirs)
 	if err != nil {
 		return err
 	}
@@ -32,4 +40,12 @@ func (t *Task) Absorb(theirs, known gitcore.OID) error {
 	})
 	t.Fresh = false
 	return errors.Join(err, t.takeIn(merge))
+}
+
+// SharedTip is a task's branch on the remote as last fetched, or "".
+func (m *Manager) SharedTip(id string) (gitcore.OID, error) {
+	if m.Remote == nil {
+		return "", nil
+	}
+	return m.repo.Resolve(m.Remote.Tracking(Branch(m.Project, id)))
 }

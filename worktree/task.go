@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +32,7 @@ type taskState struct {
 	// Frozen is the files as the agent left them, while checks or hooks may be changing them.
 	Frozen    gitcore.OID `json:"frozen,omitempty"`
 	Conflicts []string    `json:"conflicts,omitempty"`
+	Shared    gitcore.OID `json:"shared,omitempty"`
 	// InPlace is what the agent did in the user's own checkout.
 	InPlace []gitcore.Change `json:"in_place,omitempty"`
 }
@@ -52,10 +54,11 @@ func (m *Manager) Open(id string, target gitcore.Commit) (*Task, error) {
 	return t, nil
 }
 
-// Kept reports whether a task has a worktree or a branch.
+// Kept reports whether a task has a worktree or a branch, here or on the remote.
 func (m *Manager) Kept(id string) (bool, error) {
-	head, err := m.repo.Resolve(gitcore.BranchRef(Branch(m.Project, id)))
-	return head != "" || gitcore.Exists(filepath.Join(m.home, m.Project, id)), err
+	head, headErr := m.repo.Resolve(gitcore.BranchRef(Branch(m.Project, id)))
+	shared, sharedErr := m.SharedTip(id)
+	return head != "" || shared != "" || gitcore.Exists(filepath.Join(m.home, m.Project, id)), errors.Join(headErr, sharedErr)
 }
 
 // find changes nothing. The Task's checkout is zero when there is no worktree.

@@ -17,6 +17,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
+	"sdj/gitcore"
 	"sdj/protect"
 	"sdj/protect/confine"
 	"sdj/worktree"
@@ -85,7 +86,7 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 	limited, cancel := context.WithTimeoutCause(ctx, c.Config.Timeout.Duration, errDeadline)
 	defer cancel()
 	exit, err = runUntil(limited, p.over, command)
-	if err != nil && limited.Err() != nil {
+	if _, refused := errors.AsType[*gitcore.Refusal](err); err != nil && !refused && limited.Err() != nil {
 		err = context.Cause(limited)
 	}
 	if flushErr := errors.Join(stdout.Close(), stderr.Close()); flushErr != nil {

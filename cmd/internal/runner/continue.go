@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -140,9 +139,8 @@ func (r *Runner) checkContinuable(entry events.Entry, how entrance) error {
 	if h := holder(entry.Claim.Run); entry.State == events.Doing && h.leased() && !r.madeHere(entry.Claim.Run) {
 		return gitcore.Refuse("STA-001", "another worker holds %s; a run takes it over once its lease has expired", entry.ID)
 	}
-	shared, sharedErr := r.sharedTip(entry.ID)
 	kept, err := r.worktrees.Kept(entry.ID)
-	if err = cmp.Or(err, sharedErr); err == nil && !kept && shared == "" && how != resumed {
+	if err == nil && !kept && how != resumed {
 		return gitcore.Refuse("GIT-002", "%s has no branch or worktree to land; start an agent on it with `git sdj resume %[1]s`", entry.ID)
 	}
 	return err

@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -52,7 +50,7 @@ func (j *job) inspect(work worktree.Work) (c change, err error) {
 // speaks for the files that it tracks, and the scan for the ignored ones.
 func (j *job) protectedIn(c change) ([]string, error) {
 	novel := gitcore.Paths(c.novel)
-	touched := j.onlyProtected(novel)
+	touched := j.protected.Among(novel)
 	if j.memo.ProtectedAt == "" {
 		return touched, nil
 	}
@@ -69,10 +67,6 @@ func (j *job) protectedIn(c change) ([]string, error) {
 	return slices.Compact(touched), nil
 }
 
-func (r *Runner) onlyProtected(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !r.protected.Protected(path) })
-}
-
 func (r *Runner) tracked(path string, trees ...gitcore.OID) bool {
 	return slices.ContainsFunc(trees, func(tree gitcore.OID) bool {
 		id, _ := r.Repo.Resolve(string(tree) + ":" + path) // in doubt the file counts as changed
@@ -83,7 +77,7 @@ func (r *Runner) tracked(path string, trees ...gitcore.OID) bool {
 // admitMerge is SEC-002's second look, at what the merge would really change.
 func (j *job) admitMerge(changes []gitcore.Change) error {
 	allowed := gitcore.Paths(j.memo.Allowed)
-	touched := slices.DeleteFunc(j.onlyProtected(gitcore.Paths(changes)), func(path string) bool { return slices.Contains(allowed, path) })
+	touched := slices.DeleteFunc(j.protected.Among(gitcore.Paths(changes)), func(path string) bool { return slices.Contains(allowed, path) })
 	if len(touched) > 0 {
 		return protectedSetback(touched)
 	}
@@ -138,46 +132,4 @@ func (j *job) admit(c change) error {
 		return failure
 	}
 	return err
-}
-
-// checkSecrets also reads the commits on the branch, since they land as they are (CFG-002).
-func (j *job) checkSecrets(c change) error {
-	inCommits, err := j.tree.CommittedChanges()
-	if err != nil {
-		return err
-	}
-	return j.findSecrets(slices.Concat(c.novel, inCommits))
-}
-
-func (r *Runner) findSecrets(changes []gitcore.Change) error {
-	var found []string
-	err := worktree.ReadChanges(r.Repo, changes, func(path string, before, after []byte) {
-		if _, some := r.masker.Find(after); !some {
-			return
-		}
-		if secret, added := r.masker.Find(addedLines(before, after)); added {
-			found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
-		}
-	})
-	if len(found) > 0 {
-		slices.Sort(found)
-		return stop(events.BlockSecret, "CFG-002: the change adds a secret: %s", worktree.List(slices.Compact(found)))
-	}
-	return err
-}
-
-// addedLines is after with every line of before blanked, so that line numbers hold.
-func addedLines(before, after []byte) []byte {
-	old := map[string]bool{}
-	for line := range bytes.Lines(before) {
-		old[string(bytes.TrimSpace(line))] = true
-	}
-	var added []byte
-	for line := range bytes.Lines(after) {
-		if old[string(bytes.TrimSpace(line))] {
-			line = []byte("\n")
-		}
-		added = append(added, line...)
-	}
-	return added
 }

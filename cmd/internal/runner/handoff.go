@@ -120,7 +120,7 @@ func handedOff(c change) []gitcore.Change {
 }
 
 func (j *job) applyHandoff(h *Handoff, wanted []gitcore.Change, tree gitcore.OID) error {
-	if err := j.findSecrets(wanted); err != nil {
+	if err := findSecrets(j.Repo, j.masker, wanted); err != nil {
 		return err
 	}
 	note := events.Event{Type: events.EventNote, Task: j.task.ID, Msg: "allowed the protected change to " + worktree.List(slices.Concat(h.Files, h.Ignored))}

@@ -89,7 +89,6 @@ type memo struct {
 	Reported gitcore.OID `json:"reported,omitempty"`
 	Approved gitcore.OID `json:"approved,omitempty"`
 
-	Shared  gitcore.OID      `json:"shared,omitempty"`  // the newest commit of the remote's branch that the files contain
 	Allowed []gitcore.Change `json:"allowed,omitempty"` // protected changes that a human has let through
 
 	Pending []evidence `json:"pending,omitempty"` // not on the ledger yet

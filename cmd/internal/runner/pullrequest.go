@@ -128,7 +128,7 @@ func (r *Runner) protectedNewIn(commit, tip gitcore.Commit) (touched []string, e
 	for i, id := range append(slices.Clip(commit.Parents), tip.ID) {
 		other, readErr := r.Repo.ReadCommit(string(id))
 		changes, diffErr := r.Repo.DiffTrees(other.Tree, commit.Tree)
-		differing := r.onlyProtected(gitcore.Paths(changes))
+		differing := r.protected.Among(gitcore.Paths(changes))
 		if i > 0 {
 			differing = slices.DeleteFunc(differing, func(path string) bool { return !slices.Contains(touched, path) })
 		}
@@ -140,7 +140,7 @@ func (r *Runner) protectedNewIn(commit, tip gitcore.Commit) (touched []string, e
 }
 
 func (j *job) alreadyPushed(commit gitcore.OID) (bool, error) {
-	pushed, err := j.Repo.Resolve(j.remote.Tracking(j.tree.Branch))
+	pushed, err := j.worktrees.SharedTip(j.task.ID)
 	if err != nil || pushed == "" {
 		return false, err
 	}

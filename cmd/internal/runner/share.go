@@ -8,16 +8,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/events"
 	"sdj/gitcore"
-	"sdj/worktree"
 )
-
-// sharedTip is the task's branch on the remote as last fetched, or "".
-func (r *Runner) sharedTip(id string) (gitcore.OID, error) {
-	if r.remote == nil {
-		return "", nil
-	}
-	return r.Repo.Resolve(r.remote.Tracking(worktree.Branch(r.project, id)))
-}
 
 // shareWork pushes unfinished work to the task's branch, for anyone to resume.
 // What the guards for secrets and protected paths refuse stays on this machine.
@@ -25,7 +16,7 @@ func (j *job) shareWork() {
 	if j.lease == nil || j.tree == nil {
 		return
 	}
-	if j.Config.Land == config.LandPR && j.memo.Shared != "" {
+	if j.Config.Land == config.LandPR && j.tree.Shared() != "" {
 		return // it may be a pull request's branch, which only verified work may reach
 	}
 	if err := j.tryShareWork(); err != nil {
@@ -38,16 +29,16 @@ func (j *job) tryShareWork() error {
 	if err != nil || len(c.Changes) == 0 {
 		return err
 	}
-	if touched := append(c.protected, j.onlyProtected(gitcore.Paths(c.Changes))...); len(touched) > 0 {
+	if touched := append(c.protected, j.protected.Among(gitcore.Paths(c.Changes))...); len(touched) > 0 {
 		return protectedSetback(slices.Compact(touched))
 	}
-	if err := j.findSecrets(c.Changes); err != nil {
+	if err := findSecrets(j.Repo, j.masker, c.Changes); err != nil {
 		return err
 	}
-	if before, err := j.Repo.ReadCommit(string(j.memo.Shared)); err != nil || before.Tree == c.Tree {
+	if before, err := j.Repo.ReadCommit(string(j.tree.Shared())); err != nil || before.Tree == c.Tree {
 		return err
 	}
-	commit, err := j.tree.Portable(context.WithoutCancel(j.ctx), c.Work, j.memo.Shared)
+	commit, err := j.tree.Portable(context.WithoutCancel(j.ctx), c.Work)
 	if err == nil {
 		_, err = j.pushBranch(commit)
 	}
@@ -59,7 +50,7 @@ func (j *job) tryShareWork() error {
 // that changes nothing goes on top, so that no force is needed.
 func (j *job) pushBranch(id gitcore.OID) (gitcore.OID, error) {
 	ctx := context.WithoutCancel(j.ctx)
-	if before := j.memo.Shared; before != "" {
+	if before := j.tree.Shared(); before != "" {
 		contained, err := j.Repo.IsAncestor(before, id)
 		commit, readErr := j.Repo.ReadCommit(string(id))
 		if err = errors.Join(err, readErr); err == nil && !contained {
@@ -79,14 +70,13 @@ func (j *job) pushBranch(id gitcore.OID) (gitcore.OID, error) {
 	if err != nil {
 		return "", err
 	}
-	j.memo.Shared = id
-	return id, j.remember()
+	return id, j.tree.SetShared(id)
 }
 
 // absorbShared brings in what another machine, or a person, has pushed to the task's branch.
 func (j *job) absorbShared() error {
-	theirs, err := j.sharedTip(j.task.ID)
-	if err != nil || theirs == "" || theirs == j.memo.Shared {
+	theirs, err := j.worktrees.SharedTip(j.task.ID)
+	if err != nil || theirs == "" || theirs == j.tree.Shared() {
 		return err
 	}
 	// What a reopened task left there is the work that was taken back.
@@ -95,17 +85,16 @@ func (j *job) absorbShared() error {
 		if err := j.catchUp(true); err != nil {
 			return err
 		}
-		if err := j.tree.Absorb(theirs, j.memo.Shared); err != nil {
+		if err := j.tree.Absorb(theirs); err != nil {
 			return err
 		}
 	}
-	j.memo.Shared = theirs
-	return j.remember()
+	return j.tree.SetShared(theirs)
 }
 
 // dropShared deletes the branch on the remote once its work has landed, unless somebody has added to it.
 func (j *job) dropShared() {
-	if tip, _ := j.sharedTip(j.task.ID); j.lease != nil && tip != "" && tip == j.memo.Shared {
+	if tip, _ := j.worktrees.SharedTip(j.task.ID); j.lease != nil && tip != "" && tip == j.tree.Shared() {
 		_ = j.remote.Push(j.ctx, gitcore.Ref{Name: gitcore.BranchRef(j.tree.Branch)}) // a leftover branch harms nobody
 	}
 }

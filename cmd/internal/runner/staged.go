@@ -26,8 +26,7 @@ func CheckStaged(repo *gitcore.Repo, root string, masker *protect.Masker) (int, 
 		return 0, gitcore.Refuse("HOOK-003", "%s opens the spec gate and must not be committed; use `git rm --cached` on it", guard.SpecGate.MarkerFile)
 	}
 	ours := slices.DeleteFunc(slices.Clone(changes), func(c gitcore.Change) bool { return c.Path != guard.RulesFile && !isOurConfiguration(c.Path) })
-	r := &Runner{Options: Options{Repo: repo}, masker: masker}
-	if err := r.findSecrets(ours); asSetback(err) != nil {
+	if err := findSecrets(repo, masker, ours); asSetback(err) != nil {
 		return 0, gitcore.Refuse("HOOK-002", "%s; take it out, and let agents get it from the environment", asSetback(err).detail)
 	} else if err != nil {
 		return 0, err
@@ -40,10 +39,11 @@ func CheckStaged(repo *gitcore.Repo, root string, masker *protect.Masker) (int, 
 	if err != nil {
 		return 0, err
 	}
-	if r.protected, err = ProtectedPaths(repo, cfg); err != nil {
+	protected, err := ProtectedPaths(repo, cfg)
+	if err != nil {
 		return 0, err
 	}
-	if touched := r.onlyProtected(gitcore.Paths(changes)); len(touched) > 0 {
+	if touched := protected.Among(gitcore.Paths(changes)); len(touched) > 0 {
 		return 0, gitcore.Refuse("HOOK-002", "SEC-002 protects %s, which a task may not commit; unstage that with `git restore --staged`, "+
 			"and let a human send it through `git sdj handoff`", worktree.List(touched))
 	}

@@ -102,6 +102,9 @@ func (u *undoing) record(tx *events.Tx, merge gitcore.OID) error {
 		if entry, err := tx.Entry(planned.ID); err != nil || entry.MergeCommit != planned.MergeCommit {
 			return errors.Join(err, gitcore.Refuse("STA-002", "%s changed while the revert was verified; run the undo again", planned.ID))
 		}
+		if err := CheckWithdrawable(u.Repo, u.project, planned); err != nil {
+			return err
+		}
 		e := events.Event{Type: events.EventRelease, Task: planned.ID, Msg: u.reason}
 		if planned.State == events.Done {
 			e.Type = events.EventReopen

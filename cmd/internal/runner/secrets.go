@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"sdj/events"
+	"sdj/gitcore"
+	"sdj/protect"
+	"sdj/worktree"
+)
+
+// checkSecrets also reads the commits on the branch, since they land as they are (CFG-002).
+func (j *job) checkSecrets(c change) error {
+	inCommits, err := j.tree.CommittedChanges()
+	if err != nil {
+		return err
+	}
+	return findSecrets(j.Repo, j.masker, slices.Concat(c.novel, inCommits))
+}
+
+func findSecrets(repo *gitcore.Repo, masker *protect.Masker, changes []gitcore.Change) error {
+	var found []string
+	err := worktree.ReadChanges(repo, changes, func(path string, before, after []byte) {
+		if secret, added := masker.FindAdded(before, after); added {
+			found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
+		}
+	})
+	if len(found) > 0 {
+		slices.Sort(found)
+		return stop(events.BlockSecret, "CFG-002: the change adds a secret: %s", worktree.List(slices.Compact(found)))
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package protect
+
+import "bytes"
+
+// FindAdded returns the first secret that a file has gained.
+func (m *Masker) FindAdded(before, after []byte) (Secret, bool) {
+	if _, some := m.Find(after); !some {
+		return Secret{}, false
+	}
+	old := map[string]bool{}
+	for line := range bytes.Lines(before) {
+		old[string(bytes.TrimSpace(line))] = true
+	}
+	var added []byte
+	for line := range bytes.Lines(after) {
+		if old[string(bytes.TrimSpace(line))] && !m.isBareArmour(line) {
+			line = []byte("\n") // so that line numbers hold
+		}
+		added = append(added, line...)
+	}
+	return m.Find(added)
+}
+
+// isBareArmour reports whether a line only opens or closes a key, and so stays the same when the key is replaced.
+func (m *Masker) isBareArmour(line []byte) bool {
+	if !bytes.Contains(line, []byte(keyBegin)) && !bytes.Contains(line, []byte(keyEnd)) {
+		return false
+	}
+	_, secret := m.Find(line)
+	return !secret
+}
