@@ -23,5 +23,5 @@ func (c *blockCmd) Run(app *App) error {
 		return gitcore.Invalid("the reason is empty; say with --reason what the task is waiting for")
 	}
 	block := &events.Block{Reason: events.BlockManual, Detail: c.Reason}
-	return record(app, events.Event{Type: events.EventBlock, Task: c.ID, Msg: c.Reason, Block: block})
+	return withdraw(app, events.Event{Type: events.EventBlock, Task: c.ID, Msg: c.Reason, Block: block})
 }

@@ -12,4 +12,4 @@ Example:
 	git sdj cancel api --reason "No longer wanted"`
 }
 
-func (c *cancelCmd) Run(app *App) error { return record(app, c.event(events.EventCancel)) }
+func (c *cancelCmd) Run(app *App) error { return withdraw(app, c.event(events.EventCancel)) }

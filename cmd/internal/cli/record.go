@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 )
@@ -18,6 +19,20 @@ func (m Move) event(kind events.Type) events.Event {
 // record appends one event and prints it.
 func record(app *App, e events.Event) error {
 	return recordWith(app, func(tx *events.Tx) (events.Event, error) { return tx.Append(e) })
+}
+
+// withdraw is record for an event that takes a task away from its runner.
+func withdraw(app *App, e events.Event) error {
+	return recordWith(app, func(tx *events.Tx) (events.Event, error) {
+		entry, err := tx.Entry(e.Task)
+		if err != nil {
+			return e, err
+		}
+		if err := runner.CheckWithdrawable(app.repo, app.Project, entry); err != nil {
+			return e, err
+		}
+		return tx.Append(e)
+	})
 }
 
 // recordWith is record for a command that has more to check in the transaction.

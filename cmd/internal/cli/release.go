@@ -12,4 +12,4 @@ Example:
 	git sdj release api --reason "Out of time today"`
 }
 
-func (c *releaseCmd) Run(app *App) error { return record(app, c.event(events.EventRelease)) }
+func (c *releaseCmd) Run(app *App) error { return withdraw(app, c.event(events.EventRelease)) }

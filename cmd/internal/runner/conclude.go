@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/events"
 	"sdj/worktree"
 )
@@ -58,6 +59,7 @@ func (j *job) advise(failure setback) *setback {
 	case events.BlockVerifyFailed:
 		failure.detail = strings.TrimSpace(failure.detail + "\n" + j.tree.InPlaceAdvice())
 	}
+	failure.detail = hint.Message(j.project, failure.detail)
 	return &failure
 }
 

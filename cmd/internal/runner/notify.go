@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/events"
 	"sdj/protect/confine"
 )
@@ -36,7 +37,7 @@ func (j *job) notifyBlocked(block events.Block) {
 	block.Detail = j.masker.Mask(block.Detail)
 	j.notify(Notification{
 		Event: "needs_human", Text: fmt.Sprintf("%s is blocked: %s", j.task.ID, block.Reason),
-		Task: j.task.ID, Title: j.task.Title, Block: &block, Next: NextStep(j.task.ID, block),
+		Task: j.task.ID, Title: j.task.Title, Block: &block, Next: hint.Command(j.project, NextStep(j.task.ID, block)),
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"sdj/cmd/internal/hint"
 	"sdj/events"
 )
 
@@ -49,6 +50,12 @@ type Progress struct {
 func (r *Runner) tell(p Progress) {
 	r.progressMu.Lock()
 	defer r.progressMu.Unlock()
+	if p.Task == targetCaller {
+		p.Task, p.Attempt = "", 0
+	}
+	if p.Phase == PhaseNotice || p.Phase == PhaseError {
+		p.Text = hint.Message(r.project, p.Text)
+	}
 	p.Time, p.Text = time.Now().UTC(), r.masker.Mask(p.Text)
 	r.Progress(p)
 }
