@@ -48,6 +48,11 @@ func (m Remote) RefNames(ctx context.Context, pattern string) (names []string, e
 // Tracking is the ref that follows one of the remote's branches.
 func (m Remote) Tracking(branch string) string { return "refs/remotes/" + m.Name + "/" + branch }
 
+// Refspec fetches a branch, or the branches that match a pattern, to where they are tracked.
+func (m Remote) Refspec(branch string) string {
+	return "+" + BranchRef(branch) + ":" + m.Tracking(branch)
+}
+
 // UnreachableError means that an exchange did not come to an end. A push may have been taken all the same.
 type UnreachableError struct {
 	Remote string

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 	"sdj/events"
 	"sdj/gitcore"
+	"sdj/worktree"
 )
 
 type syncCmd struct {
@@ -35,16 +37,16 @@ func (c *syncCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	// Git runs in a process group of its own, which a Ctrl-C does not reach.
+	remote.Attended = true
 	ctx, stop := interruptible()
 	defer stop()
-	branches := "sdj/" + app.Project + "/*"
 	var result view.Sync
-	result.SyncReport, err = ledger.Sync(ctx, remote, "+"+gitcore.BranchRef(branches)+":"+remote.Tracking(branches))
+	result.SyncReport, err = ledger.Sync(ctx, remote, remote.Refspec(worktree.Branch(app.Project, "*")))
 	if err != nil {
 		view.Replayed(app.Stderr, result.SyncReport) // a replay stands even if its push failed
 		return unlessInterrupted(ctx, err)
 	}
+	runner.FetchSharedTargets(ctx, ledger, remote)
 	if result.Tip == "" {
 		if result.OtherProjects, err = events.RemoteProjects(ctx, remote); err != nil {
 			return unlessInterrupted(ctx, err)

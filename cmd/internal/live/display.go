@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"sdj/cmd/internal/runner"
+	"sdj/cmd/internal/limit"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
 	"sdj/gitcore"
@@ -130,7 +130,7 @@ func (d *Display) draw() {
 			t.readStep(d.repo.StateDir(transcript.Name(r.Project, t.Task)), d.mask)
 		}
 	}
-	f := frame{board: &d.board, backlog: d.backlog, now: time.Now(), limitNow: runner.Now()}
+	f := frame{board: &d.board, backlog: d.backlog, now: time.Now(), limitNow: limit.Now()}
 	f.width, f.height = d.screen.size()
 	d.screen.draw(staying, f.lines(), f.width)
 }

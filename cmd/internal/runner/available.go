@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
 	"sdj/gitcore"
 )
 
@@ -31,23 +32,23 @@ func (p *round) available(members []config.Member) (config.Member, bool) {
 	}
 	for _, m := range resting {
 		r, _ := p.restOf(m)
-		p.holdUp(describeRest(m, r))
+		p.holdUp(limit.Describe(m, r))
 		p.wakeBy(r.Until)
 	}
 	return config.Member{}, false
 }
 
 // restOf reads each provider's rest once in a round.
-func (p *round) restOf(m config.Member) (rest, bool) {
-	r, read := p.resting[account(m)]
+func (p *round) restOf(m config.Member) (limit.Rest, bool) {
+	r, read := p.resting[limit.Account(m)]
 	if !read {
-		if current, resting := p.rests.current(m); resting {
+		if current, resting := p.rests.Current(m); resting {
 			r = &current
 		}
-		p.resting[account(m)] = r
+		p.resting[limit.Account(m)] = r
 	}
 	if r == nil {
-		return rest{}, false
+		return limit.Rest{}, false
 	}
 	return *r, true
 }
@@ -88,7 +89,7 @@ func (j *job) awaitSeat(ctx context.Context, provider string) (*os.File, error) 
 				return lock, err
 			}
 		}
-		if err := j.pause(ctx, Now().Add(100*time.Millisecond)); err != nil {
+		if err := j.pause(ctx, limit.Now().Add(100*time.Millisecond)); err != nil {
 			return nil, err
 		}
 	}

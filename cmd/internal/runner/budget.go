@@ -8,6 +8,7 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 )
 
@@ -70,7 +71,7 @@ func (j *job) awaitShare(ctx context.Context, member config.Member) (float64, er
 		if share, ok := j.budget.promise(jobs); ok {
 			return share, nil
 		}
-		if err := j.pause(ctx, Now().Add(100*time.Millisecond)); err != nil {
+		if err := j.pause(ctx, limit.Now().Add(100*time.Millisecond)); err != nil {
 			return 0, err
 		}
 	}

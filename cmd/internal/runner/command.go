@@ -15,6 +15,7 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/sandbox"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
 	"sdj/gitcore"
@@ -64,15 +65,18 @@ func (c caller) execute(ctx context.Context, p process) (exit int, err error) {
 		return 0, fmt.Errorf("write the transcript: %w", err)
 	}
 	defer log.Close()
-	var denied denial
+	var denied sandbox.Denial
 	stdout, stderr := c.masker.Writer(io.MultiWriter(log, p.stdout, &denied)), c.masker.Writer(io.MultiWriter(log, p.stderr, &denied))
 	command := confine.Command{Argv: p.argv, Dir: p.site.Dir, Env: c.environment(p), Stdout: stdout, Stderr: stderr, Hold: c.hold}
 	if p.stdin != "" {
 		command.Stdin = strings.NewReader(p.stdin)
 	}
 
-	needs := c.needs(p)
-	release, err := c.sandbox.enclose(p, needs, &command)
+	var needs agent.Needs
+	if !p.ownSandbox {
+		needs = c.sandbox.Needs(p.provider, c.Config.Timeout.Duration)
+	}
+	release, err := c.sandbox.Enclose(sandbox.Process{Site: p.site, Needs: needs, Temp: p.temp, Own: p.ownSandbox}, &command)
 	if err != nil {
 		return 0, err
 	}

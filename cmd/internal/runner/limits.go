@@ -9,6 +9,7 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 )
 
@@ -31,8 +32,8 @@ func (j *job) persist(ctx context.Context, first config.Member, members []config
 		return err
 	}
 	for {
-		began := Now()
-		t.tries[account(t.member)]++
+		began := limit.Now()
+		t.tries[limit.Account(t.member)]++
 		err := step(t.member)
 		failure := asSetback(err)
 		switch {
@@ -44,7 +45,7 @@ func (j *job) persist(ctx context.Context, first config.Member, members []config
 			err = j.setAside(failure) // it had only its share, and more is free now
 		default:
 			if err == nil {
-				j.rests.clear(t.member, began)
+				j.rests.Clear(t.member, began)
 			}
 			return err
 		}
@@ -56,7 +57,7 @@ func (j *job) persist(ctx context.Context, first config.Member, members []config
 
 // avoidResting changes to another member if the provider has been limited since the task began.
 func (t *turns) avoidResting() error {
-	current, resting := t.rests.current(t.member)
+	current, resting := t.rests.Current(t.member)
 	if !resting || t.switchMember() {
 		return nil
 	}
@@ -69,13 +70,13 @@ func (t *turns) avoidResting() error {
 
 // putBack releases a task that has met a limit for which another one is already blocked.
 func (t *turns) putBack(blocked *setback) error {
-	return errors.Join(fmt.Errorf("%w: %s is out (%s)", errPutBack, account(t.member), blocked.reason), t.noteFailure(blocked))
+	return errors.Join(fmt.Errorf("%w: %s is out (%s)", errPutBack, limit.Account(t.member), blocked.reason), t.noteFailure(blocked))
 }
 
 func (t *turns) switchMember() bool {
 	i := slices.IndexFunc(t.members, func(m config.Member) bool {
-		_, resting := t.rests.current(m)
-		return !resting && t.tries[account(m)] == 0
+		_, resting := t.rests.Current(m)
+		return !resting && t.tries[limit.Account(m)] == 0
 	})
 	if i >= 0 {
 		t.member = t.members[i]
@@ -87,23 +88,23 @@ func (t *turns) switchMember() bool {
 func (t *turns) respond(ctx context.Context, failure *setback, began time.Time) error {
 	limited := t.member
 	policy := t.Config.LimitPolicy(limited.Provider, t.critical)
-	r, known, err := t.rests.note(limited, *failure.limit, began, policy)
+	r, known, err := t.rests.Note(limited, *failure.limit, began, policy)
 	if err != nil {
 		return err
 	}
 	switched := policy.Action == config.ActionTryNext && t.switchMember()
-	retryAt, retry := t.retryTime(r, policy)
-	retry = retry && !switched
-	blocked := limitSetback(limited, r, resumeTime(r, policy))
+	retryAt, retry := r.RetryTime(policy, t.tries[limit.Account(limited)])
+	retry = retry && !switched && (!t.NoWait || retryAt.Sub(r.Since) <= impatientWait)
+	blocked := limitSetback(limited, r, limit.ResumeTime(r, policy))
 	if !known && !retry {
-		t.notice("%s", describeRest(limited, r))
+		t.notice("%s", limit.Describe(limited, r))
 	}
 	switch {
 	case retry:
 		t.tell(Progress{Task: t.task.ID, Phase: PhaseWaiting, Member: limited.Nickname, Until: retryAt,
-			Text: fmt.Sprintf("%s; trying again in %s", r.Class, retryAt.Sub(Now()).Round(time.Second))})
+			Text: fmt.Sprintf("%s; trying again in %s", r.Class, retryAt.Sub(limit.Now()).Round(time.Second))})
 		r.Until, r.Strikes = retryAt, r.Strikes-1 // the retries have a bound of their own
-		return errors.Join(t.rests.save(limited, r), t.setAside(blocked), t.pause(ctx, retryAt))
+		return errors.Join(t.rests.Save(limited, r), t.setAside(blocked), t.pause(ctx, retryAt))
 	case switched, policy.Action == config.ActionRetry && policy.OnExhausted == config.ActionTryNext && t.switchMember():
 		t.say(PhaseRepair, "%s takes over from %s (%s)", t.member.Nickname, limited.Nickname, r.Class)
 		return t.setAside(blocked)
@@ -113,47 +114,27 @@ func (t *turns) respond(ctx context.Context, failure *setback, began time.Time) 
 	return blocked
 }
 
-// retryTime says when to try the same provider again, if at all. A fallback
-// with nobody to fall back on retries too, unless it knows when to come back.
-func (t *turns) retryTime(r rest, policy config.LimitPolicy) (time.Time, bool) {
-	tries := t.tries[account(t.member)]
-	at := later(r.Announced, r.Since.Add(policy.Backoff(tries)))
-	wait := at.Sub(r.Since)
-	wanted := policy.Action == config.ActionRetry || policy.Action == config.ActionTryNext && transient(r.Class) && r.Announced.IsZero()
-	return at, wanted && !needsHuman(r.Class) && tries < policy.MaxAttempts && wait <= policy.MaxWait && (!t.NoWait || wait <= impatientWait)
-}
-
 // setAside records a run that will be repeated, and tells the next one about it.
 func (j *job) setAside(failure *setback) error {
 	return errors.Join(j.noteFailure(failure), j.record())
 }
 
 func (j *job) pause(ctx context.Context, until time.Time) error {
-	for Now().Before(until) {
+	for limit.Now().Before(until) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(min(until.Sub(Now()), time.Second)): // a timer stands still while the machine sleeps
+		case <-time.After(min(until.Sub(limit.Now()), time.Second)): // a timer stands still while the machine sleeps
 		}
 	}
 	return nil
 }
 
-func limitSetback(m config.Member, r rest, resumeAt time.Time) *setback {
+func limitSetback(m config.Member, r limit.Rest, resumeAt time.Time) *setback {
 	failure := stop(events.BlockReason(r.Class), "%s stopped (%s): %s", m.Nickname, r.Class, abridge(r.Signal))
 	if failure.reason == events.BlockAuth {
-		failure.detail += "\nLog in to " + account(m) + " again."
+		failure.detail += "\nLog in to " + limit.Account(m) + " again."
 	}
 	failure.limit = &agent.Limit{Class: r.Class, Signal: r.Signal, ResumeAt: resumeAt}
 	return failure
-}
-
-func describeRest(m config.Member, r rest) string {
-	switch {
-	case r.Class == config.LimitAuth:
-		return account(m) + " is not logged in, so it gets no more tasks in this run; log in, and run again"
-	case r.Until.IsZero():
-		return fmt.Sprintf("%s is limited (%s) with no known end, so it gets no more tasks in this run", account(m), r.Class)
-	}
-	return fmt.Sprintf("%s is limited (%s), and rests until %s", account(m), r.Class, r.Until.Local().Format("Mon 15:04:05"))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/protect"
@@ -18,11 +19,11 @@ type round struct {
 	slots int
 
 	jobs    []*job
-	busy    [][]string       // the paths of the tasks under way, in any runner
-	waiting bool             // for another runner
-	wake    time.Time        // when a limit ends
-	heldUp  []string         // why tasks could not start
-	resting map[string]*rest // by account
+	busy    [][]string             // the paths of the tasks under way, in any runner
+	waiting bool                   // for another runner
+	wake    time.Time              // when a limit ends
+	heldUp  []string               // why tasks could not start
+	resting map[string]*limit.Rest // by account
 }
 
 func (p *round) abandon() {
@@ -143,7 +144,7 @@ func (p *round) considerBlocked(entry events.Entry) error {
 		return p.considerLanding(entry)
 	case entry.Block.ResumeAt == nil:
 		return nil
-	case Now().Before(*entry.Block.ResumeAt):
+	case limit.Now().Before(*entry.Block.ResumeAt):
 		p.wakeBy(*entry.Block.ResumeAt)
 		return nil
 	}
@@ -206,7 +207,7 @@ func (p *round) staff(j *job) (can bool) {
 		return false
 	}
 	if j.entrance == resumed { // a human says that it is worth a try
-		p.rests.clear(j.members[0], Now())
+		p.rests.Clear(j.members[0], limit.Now())
 	}
 	if j.member, can = p.available(j.members); !can && j.entrance == retried {
 		j.member, can = j.members[0], true // a landing needs no agent

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/sandbox"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/protect"
@@ -27,10 +28,10 @@ func NewProbe(repo *gitcore.Repo, project string, cfg *config.Config) (Probe, er
 		project: project, environ: childEnviron(cfg.Root, config.LoadGuard(cfg.Root).SpecGate), masker: protect.NewMasker(os.Environ()),
 	}
 	var err error
-	if r.sandbox, err = newSandbox(repo, cfg.Sandbox); err != nil {
-		r.sandbox, _ = newSandbox(repo, config.Sandbox{Mode: config.SandboxAuto}) // err says enough
+	if r.sandbox, err = sandbox.New(repo, cfg.Sandbox); err != nil {
+		r.sandbox, _ = sandbox.New(repo, config.Sandbox{Mode: config.SandboxAuto}) // err says enough
 	}
-	if openErr := r.openSandbox(); openErr != nil {
+	if openErr := r.sandbox.Open(r.notice); openErr != nil {
 		return Probe{r}, openErr
 	}
 	return Probe{r}, err
@@ -56,8 +57,8 @@ func (p Probe) Run(ctx context.Context, provider, dir string, argv ...string) (e
 	}
 	var printed tail
 	command := confine.Command{Argv: argv, Dir: dir, Env: append([]string{}, r.environ...), Stdout: &printed, Stderr: &printed}
-	process := process{site: worktree.Site{Dir: own}, provider: provider}
-	release, err := r.sandbox.enclose(process, r.needs(process), &command)
+	needs := r.sandbox.Needs(provider, r.Config.Timeout.Duration)
+	release, err := r.sandbox.Enclose(sandbox.Process{Site: worktree.Site{Dir: own}, Needs: needs}, &command)
 	if err != nil {
 		return 0, "", err
 	}

@@ -105,7 +105,7 @@ func (s *schedule) askForge(tasks []proposed) error {
 // fetchedTip also serves a task that was claimed for another target than this run's.
 func (s *schedule) fetchedTip(target string) (gitcore.Commit, error) {
 	if target != s.followed {
-		if err := s.remote.Fetch(s.ctx, "+"+gitcore.BranchRef(target)+":"+s.remote.Tracking(target)); err != nil {
+		if err := s.remote.Fetch(s.ctx, s.remote.Refspec(target)); err != nil {
 			return gitcore.Commit{}, err
 		}
 	}

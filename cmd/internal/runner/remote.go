@@ -80,11 +80,7 @@ func (r *Runner) claimOf(task string) (claim events.Claim) {
 }
 
 func (r *Runner) follow(target string) error {
-	branches := worktree.Branch(r.project, "*")
-	r.link.refspecs = []string{
-		"+" + gitcore.BranchRef(target) + ":" + r.remote.Tracking(target),
-		"+" + gitcore.BranchRef(branches) + ":" + r.remote.Tracking(branches),
-	}
+	r.link.refspecs = []string{r.remote.Refspec(target), r.remote.Refspec(worktree.Branch(r.project, "*"))}
 	r.followed = target
 	if r.lease != nil {
 		r.Ledger.Follow(events.Authority{

@@ -7,6 +7,7 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -142,10 +143,10 @@ func (j *job) report(ctx context.Context, c change) error {
 	if err != nil {
 		return err
 	}
-	if _, resting := j.rests.current(reporter); resting || j.budget.exhausted() {
+	if _, resting := j.rests.Current(reporter); resting || j.budget.exhausted() {
 		return nil
 	}
-	began := Now()
+	began := limit.Now()
 	_, err = j.read(ctx, reporter, PhaseReport, c, j.readingPlan("Report on task", diff, finishReport))
 	switch failure := asSetback(err); {
 	case err == nil:
@@ -157,7 +158,7 @@ func (j *job) report(ctx context.Context, c change) error {
 			result.Outcome, result.Detail = events.Outcome(failure.reason), failure.detail
 		}
 		if failure.limit != nil {
-			if _, _, err := j.rests.note(reporter, *failure.limit, began, j.Config.LimitPolicy(reporter.Provider, false)); err != nil {
+			if _, _, err := j.rests.Note(reporter, *failure.limit, began, j.Config.LimitPolicy(reporter.Provider, false)); err != nil {
 				return err
 			}
 		}

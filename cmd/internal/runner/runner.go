@@ -14,6 +14,8 @@ import (
 
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
+	"sdj/cmd/internal/sandbox"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/hooks"
@@ -50,9 +52,9 @@ type Runner struct {
 	protected *protect.Paths
 	worktrees *worktree.Manager
 	red       redTargets
-	rests     rests
+	rests     *limit.Rests
 	budget    budget
-	sandbox   *sandbox
+	sandbox   *sandbox.Policy
 	denials   sync.Map // by task: advice on a write that its latest process was denied
 	programs  sync.Map // by nickname: why its program cannot start, or nil
 
@@ -101,10 +103,10 @@ func New(options Options) (*Runner, error) {
 		jobs:    map[string]*job{},
 	}
 	r.environ = childEnviron(cfg.Root, r.gate)
-	r.rests.repo, r.rests.run, r.budget.capUSD = options.Repo, r.id, options.MaxCostUSD
+	r.rests, r.budget.capUSD = limit.NewRests(options.Repo, r.id), options.MaxCostUSD
 	r.worktrees = Worktrees(options.Repo, r.project, cfg)
 	var err error
-	if r.sandbox, err = newSandbox(options.Repo, cfg.Sandbox); err != nil {
+	if r.sandbox, err = sandbox.New(options.Repo, cfg.Sandbox); err != nil {
 		return nil, err
 	}
 	r.protected, err = ProtectedPaths(options.Repo, cfg)
@@ -143,7 +145,7 @@ func (r *Runner) begin(ctx context.Context, target string) (end func() error, er
 	if _, err := r.Repo.Identity(); err != nil {
 		return nil, err
 	}
-	if err := r.openSandbox(); err != nil {
+	if err := r.sandbox.Open(r.notice); err != nil {
 		return nil, err
 	}
 	r.watch, err = protect.NewWatch(r.Repo, protect.WatchOptions{Targets: []string{target}, Masker: r.masker})

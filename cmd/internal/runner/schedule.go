@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sdj/cmd/internal/config"
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/worktree"
 )
@@ -164,7 +165,7 @@ func (s *schedule) fill() (waiting bool, wake time.Time) {
 	var picked *round
 	err := s.Ledger.Update(s.By, func(tx *events.Tx) error {
 		picked.abandon() // of an attempt that lost a race
-		picked = &round{schedule: s, tx: tx, slots: s.Parallel - s.running, resting: map[string]*rest{}}
+		picked = &round{schedule: s, tx: tx, slots: s.Parallel - s.running, resting: map[string]*limit.Rest{}}
 		return s.pick(picked)
 	})
 	if err != nil {

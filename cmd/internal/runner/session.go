@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"sdj/cmd/internal/agent"
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/protect/confine"
 	"sdj/worktree"
@@ -16,7 +17,7 @@ import (
 // runAgent starts a member's CLI with a plan and reads what it prints. The
 // Outcome is valid whatever the error, which is execute's.
 func (c caller) runAgent(ctx context.Context, job agent.Job, plan string) (agent.Outcome, error) {
-	temp, err := c.sandbox.newTemp()
+	temp, err := c.sandbox.NewTemp()
 	if err != nil {
 		return agent.Outcome{}, err
 	}
@@ -38,7 +39,7 @@ func (c caller) runAgent(ctx context.Context, job agent.Job, plan string) (agent
 		temp: temp, ownSandbox: launch.OwnSandbox, over: output.Over(),
 	})
 	output.ReadUsage(usageIn(launch.UsageFile))
-	return output.Outcome(exit, Now()), err
+	return output.Outcome(exit, limit.Now()), err
 }
 
 // usageIn reads only a small regular file, since the agent could put anything there.
@@ -54,7 +55,7 @@ func usageIn(name string) (content []byte) {
 func (r *Runner) launch(job agent.Job) (agent.Launch, error) {
 	launch, err := agent.NewLaunch(r.Config, job)
 	if launch.OwnSandbox { // only now, since this creates the caches
-		job.Writable = r.sandbox.commonDirs()
+		job.Writable = r.sandbox.CommonDirs()
 		launch, err = agent.NewLaunch(r.Config, job)
 	}
 	if err != nil {

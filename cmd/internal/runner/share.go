@@ -112,3 +112,20 @@ func (j *job) awaitNeeds() error {
 	}
 	return nil
 }
+
+// FetchSharedTargets fetches what the shared work of blocked tasks builds on,
+// so that `diff` shows that work alone. After a failure it merely shows more.
+func FetchSharedTargets(ctx context.Context, ledger *events.Ledger, remote gitcore.Remote) {
+	var refspecs []string
+	_ = ledger.View(func(state *events.State) error {
+		for _, entry := range state.Entries(events.Blocked) {
+			if refspec := remote.Refspec(entry.Claim.Target); holder(entry.Claim.Run).leased() && !slices.Contains(refspecs, refspec) {
+				refspecs = append(refspecs, refspec)
+			}
+		}
+		return nil
+	})
+	if refspecs != nil {
+		_ = remote.Fetch(ctx, refspecs...)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/gitcore"
 )
@@ -20,7 +21,7 @@ const (
 func (s *schedule) sleep(until time.Time) {
 	tip := s.ledgerTip()
 	var reminded time.Time
-	for now := Now(); now.Before(until) && s.ledgerTip() == tip; now = Now() {
+	for now := limit.Now(); now.Before(until) && s.ledgerTip() == tip; now = limit.Now() {
 		s.keepCurrent(time.Minute)
 		if now.Sub(reminded) >= remindEvery {
 			reminded = now

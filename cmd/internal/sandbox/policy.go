@@ -1,13 +1,12 @@
-package runner
+// Package sandbox decides where agents, checks and hooks may write; protect/confine enforces it.
+package sandbox
 
 import (
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
-	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
 	"sdj/protect"
@@ -18,8 +17,8 @@ import (
 // maxTempParent leaves room for socket names, whose whole path has about 100 bytes.
 const maxTempParent = 40
 
-// sandbox decides where the processes of a run may write (SEC-001).
-type sandbox struct {
+// Policy decides where the processes of a run may write (SEC-001).
+type Policy struct {
 	repo    *gitcore.Repo
 	home    string
 	guarded []guarded
@@ -36,14 +35,14 @@ type guarded struct {
 	partsToo   bool // not even a directory inside it
 }
 
-// newSandbox checks the settings and changes nothing.
-func newSandbox(repo *gitcore.Repo, settings config.Sandbox) (*sandbox, error) {
+// New checks the settings and changes nothing.
+func New(repo *gitcore.Repo, settings config.Sandbox) (*Policy, error) {
 	if settings.Mode == config.SandboxRequire {
 		if err := confine.Available(); err != nil {
 			return nil, gitcore.Refuse("SEC-001", "%s requires a sandbox, and %v; set `sandbox: {mode: auto}` to run unconfined", config.DefaultsFile, err)
 		}
 	}
-	s := &sandbox{repo: repo, home: os.Getenv("HOME"), off: settings.Mode == config.SandboxOff}
+	s := &Policy{repo: repo, home: os.Getenv("HOME"), off: settings.Mode == config.SandboxOff}
 	s.common, s.scratch = sync.OnceValue(s.openCommon), sync.OnceValues(s.openScratch)
 	s.guard("the repository's Git directory", repo.CommonDir, true)
 	s.guard("your checkout", repo.Root, true)
@@ -71,13 +70,13 @@ func newSandbox(repo *gitcore.Repo, settings config.Sandbox) (*sandbox, error) {
 	return s, nil
 }
 
-func (s *sandbox) guard(what, path string, partsToo bool) {
+func (s *Policy) guard(what, path string, partsToo bool) {
 	if filepath.IsAbs(path) {
 		s.guarded = append(s.guarded, guarded{what, confine.RealPath(path), partsToo})
 	}
 }
 
-func (s *sandbox) exposedBy(path string) *guarded {
+func (s *Policy) exposedBy(path string) *guarded {
 	for _, g := range s.guarded {
 		if confine.Contains(path, g.path) || g.partsToo && confine.Contains(g.path, path) {
 			return &g
@@ -87,7 +86,7 @@ func (s *sandbox) exposedBy(path string) *guarded {
 }
 
 // harmless resolves default entries, and leaves out those that expose something.
-func (s *sandbox) harmless(paths ...string) (kept []string) {
+func (s *Policy) harmless(paths ...string) (kept []string) {
 	for _, path := range paths {
 		if filepath.IsAbs(path) {
 			if path = confine.RealPath(path); s.exposedBy(path) == nil {
@@ -98,14 +97,13 @@ func (s *sandbox) harmless(paths ...string) (kept []string) {
 	return kept
 }
 
-// openSandbox readies the sandbox for a run, or gives it up if the system has none.
-func (r *Runner) openSandbox() error {
-	s := r.sandbox
+// Open readies the policy for a run. If the system has no sandbox, it gives confining up and tells notice.
+func (s *Policy) Open(notice func(format string, args ...any)) error {
 	if s.off {
 		return nil
 	}
 	if err := confine.Available(); err != nil {
-		r.notice("SEC-001: agents and checks run unconfined, because %v; `sandbox: {mode: require}` refuses that, and `off` hides this notice", err)
+		notice("SEC-001: agents and checks run unconfined, because %v; `sandbox: {mode: require}` refuses that, and `off` hides this notice", err)
 		s.off = true
 		return nil
 	}
@@ -114,21 +112,21 @@ func (r *Runner) openSandbox() error {
 	return err
 }
 
-func (s *sandbox) openCommon() []string {
+func (s *Policy) openCommon() []string {
 	common := slices.Concat(create(s.listed), s.harmless(protect.TempDirs()...), s.caches())
 	// Git LFS passes a file through here even to answer `git status`.
 	return append(common, s.lfs("tmp")...)
 }
 
 // lfs is a directory of Git LFS, or nothing in a repository without it.
-func (s *sandbox) lfs(name string) []string {
+func (s *Policy) lfs(name string) []string {
 	if lfs := filepath.Join(confine.RealPath(s.repo.CommonDir), "lfs"); gitcore.Exists(lfs) {
 		return create([]string{filepath.Join(lfs, name)})
 	}
 	return nil
 }
 
-func (s *sandbox) openScratch() (scratch confine.Scratch, err error) {
+func (s *Policy) openScratch() (scratch confine.Scratch, err error) {
 	for _, parent := range s.tempParents() {
 		if scratch, err = confine.OpenScratch(parent); err == nil {
 			break
@@ -137,8 +135,8 @@ func (s *sandbox) openScratch() (scratch confine.Scratch, err error) {
 	return scratch, err
 }
 
-// newTemp makes a private directory, for confine.Discard to remove.
-func (s *sandbox) newTemp() (*os.File, error) {
+// NewTemp makes a private directory, for confine.Discard to remove.
+func (s *Policy) NewTemp() (*os.File, error) {
 	scratch, err := s.scratch()
 	if err != nil {
 		return nil, err
@@ -146,8 +144,8 @@ func (s *sandbox) newTemp() (*os.File, error) {
 	return scratch.New()
 }
 
-// commonDirs is what a CLI with its own sandbox is told to allow.
-func (s *sandbox) commonDirs() (dirs []string) {
+// CommonDirs is what a CLI with its own sandbox is told to allow.
+func (s *Policy) CommonDirs() (dirs []string) {
 	for _, path := range s.common() {
 		// A link may have been planted since the paths were resolved.
 		info, err := os.Stat(path)
@@ -159,7 +157,7 @@ func (s *sandbox) commonDirs() (dirs []string) {
 }
 
 // tempParents lists where private temporary directories may go, the best first.
-func (s *sandbox) tempParents() []string {
+func (s *Policy) tempParents() []string {
 	own, system := confine.RealPath(os.TempDir()), confine.RealPath("/tmp")
 	switch {
 	case s.harmless(filepath.Join(own, "sdj")) == nil:
@@ -170,7 +168,7 @@ func (s *sandbox) tempParents() []string {
 	return []string{own, system}
 }
 
-func (s *sandbox) caches() (paths []string) {
+func (s *Policy) caches() (paths []string) {
 	programs := filepath.SplitList(os.Getenv("PATH"))
 	for _, cache := range confine.Caches(s.home) {
 		cache.Dirs = slices.DeleteFunc(cache.Dirs, func(dir string) bool { return slices.Contains(programs, dir) })
@@ -189,66 +187,4 @@ func create(dirs []string) []string {
 		_ = os.MkdirAll(dir, 0o700) // it may be a file; if it cannot be made, a tool that needs it says so
 	}
 	return dirs
-}
-
-// needs is what a process's agent CLI, if it is one, asks of the sandbox.
-func (r *Runner) needs(p process) agent.Needs {
-	if r.sandbox.off || p.ownSandbox {
-		return agent.Needs{}
-	}
-	return agent.NeedsOf(p.provider, r.sandbox.home, time.Now().Add(r.Config.Timeout.Duration))
-}
-
-// enclose confines a command, and gives it a temporary directory until release.
-func (s *sandbox) enclose(p process, needs agent.Needs, command *confine.Command) (release func(), err error) {
-	temp, release := p.temp, func() {}
-	if s.off && !p.ownSandbox {
-		return release, nil
-	}
-	if temp == nil {
-		if temp, err = s.newTemp(); err != nil {
-			return nil, err
-		}
-		release = func() { confine.Discard(temp) }
-	}
-	if !p.ownSandbox {
-		command.Sandbox = s.rules(p.site, temp.Name(), needs)
-	}
-	for _, name := range append([]string{"TMPDIR", "TMP", "TEMP"}, needs.TempVariables...) {
-		command.Env = append(command.Env, name+"="+temp.Name())
-	}
-	if err := keepPath(needs.ShellSetup, temp.Name(), command); err != nil {
-		release()
-		return nil, err
-	}
-	command.Hold = append(slices.Clip(command.Hold), temp)
-	return release, nil
-}
-
-func (s *sandbox) rules(site worktree.Site, temp string, needs agent.Needs) *confine.Sandbox {
-	dir := confine.RealPath(site.Dir)
-	rules := &confine.Sandbox{
-		Writable: slices.Concat([]string{dir, temp}, s.common(), create(s.harmless(needs.Dirs...))),
-		Locks:    create(s.harmless(needs.Locks...)),
-		Stores:   s.lfs("objects"), // `git diff` stores a changed LFS file
-	}
-	if site.Shadow != "" {
-		rules.Writable = append(rules.Writable, confine.RealPath(site.Shadow))
-	}
-	if site.Dir == s.repo.Root { // --in-place
-		rules.Except = []string{filepath.Join(dir, ".git")}
-	}
-	return rules
-}
-
-// keepPath serves a CLI that cannot save its snapshot of the shell. It starts
-// login shells instead, and those reset PATH.
-func keepPath(variable, temp string, command *confine.Command) error {
-	if variable == "" {
-		return nil
-	}
-	const script = `export PATH="$SDJ_PATH"; if [ -f "$SDJ_SHELL_SETUP" ]; then . "$SDJ_SHELL_SETUP"; fi` + "\n"
-	name := filepath.Join(temp, "path.sh")
-	command.Env = append(command.Env, "SDJ_PATH="+os.Getenv("PATH"), "SDJ_SHELL_SETUP="+os.Getenv(variable), variable+"="+name)
-	return os.WriteFile(name, []byte(script), 0o600)
 }

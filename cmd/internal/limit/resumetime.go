@@ -1,4 +1,4 @@
-package runner
+package limit
 
 import (
 	"time"
@@ -25,8 +25,8 @@ func transient(class config.LimitClass) bool {
 }
 
 // strike is last with a new limit added, which a run that began at began has met.
-func strike(last rest, limit agent.Limit, began, now time.Time) rest {
-	next := rest{Class: limit.Class, Signal: limit.Signal, Since: now, Announced: limit.ResumeAt, Strikes: last.Strikes}
+func strike(last Rest, met agent.Limit, began, now time.Time) Rest {
+	next := Rest{Class: met.Class, Signal: met.Signal, Since: now, Announced: met.ResumeAt, Strikes: last.Strikes}
 	stale := now.Sub(last.Since) > time.Hour && now.Sub(last.Until) > time.Hour
 	switch {
 	case stale:
@@ -35,14 +35,14 @@ func strike(last rest, limit agent.Limit, began, now time.Time) rest {
 		next.Strikes++
 	}
 	// "Resets at 7:44", said at 7:45, reads as tomorrow.
-	if !stale && !last.Announced.IsZero() && now.After(last.Announced) && limit.ResumeAt.Sub(last.Announced.AddDate(0, 0, 1)).Abs() <= time.Hour {
+	if !stale && !last.Announced.IsZero() && now.After(last.Announced) && met.ResumeAt.Sub(last.Announced.AddDate(0, 0, 1)).Abs() <= time.Hour {
 		next.Announced = last.Announced
 	}
 	return next
 }
 
-// resumeTime is when a task may resume by itself, or zero if no source says so (RET-003).
-func resumeTime(r rest, policy config.LimitPolicy) time.Time {
+// ResumeTime is when a task may resume by itself, or zero if no source says so (RET-003).
+func ResumeTime(r Rest, policy config.LimitPolicy) time.Time {
 	at := r.Announced
 	if cooldown := policy.Cooldown[r.Class]; at.IsZero() && cooldown > 0 {
 		at = r.Since.Add(time.Duration(cooldown) * time.Second)
@@ -60,8 +60,8 @@ func resumeTime(r rest, policy config.LimitPolicy) time.Time {
 
 // restTime is how long other tasks keep off the provider. A passing trouble
 // without a time must not end the night's work, nor be probed for ever.
-func restTime(r rest, policy config.LimitPolicy) time.Time {
-	at := resumeTime(r, policy)
+func restTime(r Rest, policy config.LimitPolicy) time.Time {
+	at := ResumeTime(r, policy)
 	if at.IsZero() && transient(r.Class) && r.Strikes <= min(policy.MaxAttempts, maxStrikes) {
 		return r.Since.Add(policy.Backoff(r.Strikes))
 	}
@@ -73,4 +73,12 @@ func later(a, b time.Time) time.Time {
 		return a
 	}
 	return b
+}
+
+// RetryTime says when to try the same provider again after so many tries, and
+// whether to. A fallback with nobody to fall back on retries too, unless it knows when to come back.
+func (r Rest) RetryTime(policy config.LimitPolicy, tries int) (time.Time, bool) {
+	at := later(r.Announced, r.Since.Add(policy.Backoff(tries)))
+	wanted := policy.Action == config.ActionRetry || policy.Action == config.ActionTryNext && transient(r.Class) && r.Announced.IsZero()
+	return at, wanted && !needsHuman(r.Class) && tries < policy.MaxAttempts && at.Sub(r.Since) <= policy.MaxWait
 }
