@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,14 +32,17 @@ func (p *Project) rootAsSpelt() string {
 }
 
 // shellEdits lists the changes that can be seen in a command line.
-func (p *Project) shellEdits(analysis shell.Analysis, command string) (edits []edit) {
+func (p *Project) shellEdits(analysis shell.Analysis, command string) (edits []edit, err error) {
 	for _, change := range analysis.Changes {
 		edits = append(edits, edit{path: change.Path, removes: change.Removes, part: change.Part})
 	}
 	root, seen := p.rootAsSpelt(), map[shell.Change]bool{}
 	for _, change := range analysis.Changes {
 		if _, inside := below(root, change.Path); inside && change.Glob && !seen[change] && len(edits) <= maxEdits {
-			seen[change], edits = true, append(edits, globEdits(change)...)
+			if seen[change] = true; len(seen) > maxGlobs {
+				return nil, fmt.Errorf("it changes files by more than the limit of %d patterns", maxGlobs)
+			}
+			edits = append(edits, globEdits(change)...)
 		}
 	}
 	var dirs []string
@@ -47,7 +51,7 @@ func (p *Project) shellEdits(analysis shell.Analysis, command string) (edits []e
 			dirs, edits = append(dirs, dir), append(edits, patchEdits(command, dir)...)
 		}
 	}
-	return edits
+	return edits, checkSize(edits)
 }
 
 // globEdits matches as the shell does: only a dot matches a leading dot.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"sdj/gitcore"
 	"sdj/hooks/shell"
 	"sdj/protect"
 	"sdj/protect/confine"
@@ -53,7 +52,7 @@ func (p *Project) mayWriteOutside(path string, e edit) bool {
 	home := os.Getenv("HOME")
 	// These may lie in the temporary directory without being temporary.
 	kept := []string{p.checkout, p.CommonDir, home}
-	if at := gitcore.Discover(path); at.GitDir != "" && at.CommonDir == p.CommonDir {
+	if at := checkoutAround(path); at.GitDir != "" && at.CommonDir == p.CommonDir {
 		kept = append(kept, at.Root)
 	}
 	within := func(dir string) bool {

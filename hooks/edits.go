@@ -6,12 +6,15 @@ import (
 	"os"
 	"path/filepath"
 
-	"sdj/gitcore"
 	"sdj/hooks/shell"
 )
 
-// maxEdits bounds the paths that one call makes the guard look up.
-const maxEdits = 50_000
+// These bound what one call makes the guard look up.
+const (
+	maxEdits    = 50_000
+	maxPathsMiB = 8
+	maxGlobs    = 1000
+)
 
 // installation is where agent CLIs are told to call the guard, below a checkout or the home directory.
 var installation = []string{
@@ -28,20 +31,30 @@ type guardedZone struct {
 	needRepair bool
 }
 
-func (p *Project) judgeEdits(edits []edit, canAsk bool) (findings []shell.Finding) {
+func checkSize(edits []edit) error {
 	if len(edits) > maxEdits {
-		return unreadable(fmt.Errorf("it changes more than the limit of %d files", maxEdits))
+		return fmt.Errorf("it changes more than the limit of %d files", maxEdits)
 	}
-	others := map[string]*Project{}
+	total := 0
 	for _, e := range edits {
 		if len(e.path) > maxPath {
-			return unreadable(fmt.Errorf("a path is longer than the limit of %d bytes", maxPath))
+			return fmt.Errorf("a path is longer than the limit of %d bytes", maxPath)
 		}
+		if total += len(e.path); total > maxPathsMiB<<20 {
+			return fmt.Errorf("its paths together are longer than the limit of %d MiB", maxPathsMiB)
+		}
+	}
+	return nil
+}
+
+func (p *Project) judgeEdits(edits []edit, canAsk bool) (findings []shell.Finding) {
+	others := map[string]*Project{}
+	for _, e := range edits {
 		e.locate()
 		findings = append(findings, p.judgeEdit(e, canAsk)...)
 		if underRunner() {
 			findings = append(findings, p.confine(e)...)
-		} else if at := gitcore.Discover(filepath.Dir(e.targets[0])); at.GitDir != "" && at.Root != p.Root {
+		} else if at := checkoutAround(filepath.Dir(e.targets[0])); at.GitDir != "" && at.Root != p.Root {
 			// A file in another worktree answers to that one's gate and rules too.
 			if others[at.Root] == nil {
 				others[at.Root] = p.guard.project(at, p.cwd)

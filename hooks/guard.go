@@ -3,6 +3,7 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -44,7 +45,11 @@ func (g Guard) Answer(payload io.Reader) (reply Reply) {
 func (g Guard) Explain(command, dir string) []shell.Finding {
 	p := g.Open(dir)
 	analysis := p.analyze(command, p.cwd)
-	return ranked(p.judge(analysis, p.shellEdits(analysis, command), true))
+	edits, err := p.shellEdits(analysis, command)
+	if err != nil {
+		return unreadable(err)
+	}
+	return ranked(p.judge(analysis, edits, true))
 }
 
 func unreadable(err error) []shell.Finding {
@@ -96,11 +101,15 @@ func (p *Project) toolCall(c *call) ([]shell.Finding, error) {
 func (p *Project) effects(c *call) (shell.Analysis, []edit, error) {
 	if c.tool != shellTool {
 		edits, err := c.edits()
-		return shell.Analysis{}, edits, err
+		return shell.Analysis{}, edits, cmp.Or(err, checkSize(edits))
 	}
 	command, err := c.command()
+	if err != nil {
+		return shell.Analysis{}, nil, err
+	}
 	analysis := p.analyze(command, c.commandDir())
-	return analysis, p.shellEdits(analysis, command), err
+	edits, err := p.shellEdits(analysis, command)
+	return analysis, edits, err
 }
 
 func (p *Project) judge(analysis shell.Analysis, edits []edit, canAsk bool) []shell.Finding {

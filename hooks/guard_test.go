@@ -61,6 +61,10 @@ func TestUnreadableInputDenies(t *testing.T) {
 		`{"tool_name":"Write","tool_input":{}}`,
 		`{"tool_name":"apply_patch","tool_input":{}}`,
 		`{"tool_name":"Write","tool_input":{"file_path":"` + strings.Repeat("a/", maxPath) + `"}}`,
+		`{"tool_name":"apply_patch","tool_input":"` + strings.Repeat(`*** Add File: a\n`, maxEdits+1) + `"}`,
+		`{"tool_name":"apply_patch","tool_input":"` + strings.Repeat(`*** Add File: `+strings.Repeat("a/", 1000)+`\n`, 5000) + `"}`,
+		`{"tool_name":"Bash","tool_input":{"command":[` + strings.Repeat(`"",`, shell.MaxSize/3) + `""]}}`,
+		`{"tool_name":"Bash","tool_input":{"command":"rm {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}*"}}`,
 		`{"tool_name":"Read"}` + strings.Repeat(" ", payloadLimitMiB<<20),
 	} {
 		if reply := guardWith().Answer(strings.NewReader(payload)); !reply.Denied || !strings.Contains(reply.Stderr, "unreadable-input") {

@@ -21,7 +21,7 @@ const (
 )
 
 func namesObligationsFlag(e edit) bool {
-	return slices.ContainsFunc(e.names(), func(name string) bool { return fold(filepath.Base(name)) == flagName })
+	return slices.ContainsFunc(e.names, func(name string) bool { return filepath.Base(name) == flagName })
 }
 
 func flagFinding() shell.Finding {

@@ -6,7 +6,7 @@ import "strings"
 func patchEdits(patch, dir string) (edits []edit) {
 	for line := range strings.Lines(patch) {
 		header, found := strings.CutPrefix(strings.TrimSpace(line), "*** ")
-		if !found {
+		if !found || len(edits) > maxEdits {
 			continue
 		}
 		switch action, name, _ := strings.Cut(header, ": "); action {

@@ -1,15 +1,14 @@
 package hooks
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
+	"syscall"
 
 	"sdj/gitcore"
-	"sdj/protect"
 )
 
 const (
@@ -26,6 +25,7 @@ type edit struct {
 	// Set by locate: where the change may take effect. The system reads .. after
 	// following links, and some tools before.
 	targets []string
+	names   []string // the targets and the path as it was spelt, all folded
 }
 
 func (e *edit) locate() {
@@ -40,11 +40,7 @@ func (e *edit) locate() {
 	if clean := filepath.Clean(e.path); clean != e.path {
 		e.targets = slices.Compact(append(e.targets, follow(clean)))
 	}
-}
-
-// names is the targets, and the path as it was spelt.
-func (e *edit) names() []string {
-	return slices.Compact(append(slices.Clip(e.targets), filepath.Clean(e.path)))
+	e.names = foldAll(append(slices.Clip(e.targets), filepath.Clean(e.path))...)
 }
 
 func from(dir, name string) string {
@@ -68,16 +64,39 @@ func expandHome(name string) string {
 // at a link whose target does not exist yet, which a write creates.
 func resolve(path string) string {
 	done, links := "/", 0
+	var missing []string // below done, where there can be no link
 	for path != "" && len(done) < maxPath {
 		var name string
-		name, path, _ = strings.Cut(path, "/")
-		next := filepath.Join(done, name)
-		if target, err := os.Readlink(next); err == nil && links < maxLinks {
-			links, path, next = links+1, from(done, target)+"/"+path, "/"
+		switch name, path, _ = strings.Cut(path, "/"); {
+		case name == "" || name == ".":
+		case len(missing) > 0 && name == "..":
+			missing = missing[:len(missing)-1]
+		case len(missing) > 0:
+			missing = append(missing, name)
+		default:
+			next := filepath.Join(done, name)
+			switch target, err := os.Readlink(next); {
+			case err == nil && links < maxLinks:
+				links, path, done = links+1, from(done, target)+"/"+path, "/"
+			case errors.Is(err, syscall.EINVAL): // it is there, and no link
+				done = next
+			default:
+				missing = append(missing, name)
+			}
 		}
-		done = next
 	}
-	return filepath.Join(done, path)
+	return filepath.Join(done, strings.Join(missing, "/"), path)
+}
+
+// checkoutAround starts its search where the path ceases to exist, so that a long new path costs nothing.
+func checkoutAround(path string) gitcore.Location {
+	dir := "/"
+	for name := range strings.SplitSeq(path, "/") {
+		if dir = filepath.Join(dir, name); !gitcore.Exists(dir) {
+			break
+		}
+	}
+	return gitcore.Discover(dir)
 }
 
 // below makes path relative to dir, if it is dir or lies below it.
@@ -91,51 +110,10 @@ func below(dir, path string) (string, bool) {
 // fold equates the spellings that a case-insensitive file system does.
 func fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
-// zone is the files that one glob names.
-type zone struct {
-	base, resolved string // the glob's fixed start, as spelt and with its links followed
-	rest           string // empty: base and all below it
-}
-
-func globZones(root string, globs ...string) (zones []zone) {
-	for _, glob := range globs {
-		base, rest := glob, ""
-		if strings.ContainsAny(glob, "*?[{") {
-			base, rest = doublestar.SplitPattern(glob)
-		}
-		z := fileZone(filepath.Join(root, base))
-		z.rest = rest
-		zones = append(zones, z)
+func foldAll(names ...string) []string {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = fold(name)
 	}
-	return zones
-}
-
-func fileZone(path string) zone { return zone{base: path, resolved: resolve(path)} }
-
-func (z zone) touchedBy(e edit) bool {
-	for _, name := range e.names() {
-		for _, base := range []string{z.base, z.resolved} {
-			inner, inside := below(fold(base), fold(name))
-			if inside && (z.rest == "" || protect.Outside([]string{fold(z.rest)}, []string{inner}) == nil) {
-				return true
-			}
-			// Removing a directory above takes the zone with it.
-			if _, above := below(fold(name), fold(base)); above && e.removes && z.holdsFiles() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (z zone) holdsFiles() bool {
-	if z.rest == "" || z.rest == "**" {
-		return gitcore.Exists(z.base)
-	}
-	matches, _ := doublestar.Glob(os.DirFS(z.base), z.rest, doublestar.WithNoFollow()) // the glob was checked when it was read
-	return len(matches) > 0
-}
-
-func touches(e edit, zones ...zone) bool {
-	return slices.ContainsFunc(zones, func(z zone) bool { return z.touchedBy(e) })
+	return slices.Compact(folded)
 }

@@ -2,7 +2,9 @@ package hooks
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -39,7 +41,7 @@ func (c *call) kindOf(tool string) toolKind {
 		}
 	case "apply_patch", "patch":
 		return patchTool
-	case "agent", "task", "spawn_agent", "invoke_agent":
+	case "agent", "task", "workflow", "spawn_agent", "invoke_agent":
 		return subagentTool
 	}
 	return otherTool
@@ -51,12 +53,12 @@ func (c *call) command() (string, error) {
 	if value.Type == gjson.String {
 		return value.Str, nil
 	}
-	if !value.IsArray() {
-		return "", errors.New("the shell tool's call has no command")
+	if len(value.Raw) > shell.MaxSize {
+		return "", fmt.Errorf("its command is longer than the limit of %d MiB", shell.MaxSize>>20)
 	}
 	var words []string
-	for _, word := range value.Array() {
-		words = append(words, word.String())
+	if !value.IsArray() || json.Unmarshal([]byte(value.Raw), &words) != nil {
+		return "", errors.New("the shell tool's call has no command")
 	}
 	return shell.Quote(words), nil
 }

@@ -23,7 +23,7 @@ func isSubsequence(short, long string) bool {
 func TestEdits(t *testing.T) {
 	for name, f := range map[string]format{
 		"settings": {claudeHooks().add(guardCommand), editJSON(removeHooks), []string{
-			"", `{"model":"a"}`, "{\n\t\"z\": 1, // why\n\t\"a\": [1,2] // last\n}\n",
+			"", `{"model":"a"}`, `{"permissions":{"allow":[` + strings.Repeat(`"Bash(echo \"[)",`, 300) + `"Read"]}}`, "{\n\t\"z\": 1, // why\n\t\"a\": [1,2] // last\n}\n",
 			"{\n    \"hooks\": {\n        \"PreToolUse\": [\n            {\"matcher\": \"Bash\", \"hooks\": [{\"command\": \"mine\"}]}\n        ]\n    }\n}\n",
 		}},
 		"json": {editJSON(addJSONCheck), editJSON(removeJSONCheck), []string{
@@ -68,12 +68,12 @@ func TestEmptyYAMLValues(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, text := range []string{"a: [", "- a\n", "base: &b {jobs: [{run: a}]}\npre-commit:\n  <<: *b\n"} {
+	for _, text := range []string{"a: [", "- a\n", strings.Repeat("# long\n", 20_000), "base: &b {jobs: [{run: a}]}\npre-commit:\n  <<: *b\n"} {
 		if added, err := addYAMLCheck(text); err == nil {
 			t.Errorf("%q became %q", text, added)
 		}
 	}
-	for _, text := range []string{"{", "[]", `{"hooks":[]}`, `{"hooks":{"PreToolUse":"x"}}`, strings.Repeat("[", 1<<20)} {
+	for _, text := range []string{"{", "[]", `{"hooks":[]}`, `{"hooks":{"PreToolUse":"x"}}`, strings.Repeat("[", 1<<20), strings.Repeat(`["]",`, 800_000)} {
 		if added, err := claudeHooks().add(guardCommand)(text); err == nil {
 			t.Errorf("%.20q became %q", text, added)
 		}

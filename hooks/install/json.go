@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,10 +73,11 @@ func parseJSON(text string) (*document, *hujson.Object, error) {
 	return d, top, nil
 }
 
-// nesting is rough, since it counts brackets in strings too. It keeps the parser's stack small.
+// nesting is measured first, since the parser would overflow its stack.
 func nesting(text string) (deepest int) {
+	textAndComments := regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?|//[^\n]*|/\*.*?(?:\*/|$)`)
 	depth := 0
-	for _, c := range []byte(text) {
+	for _, c := range textAndComments.ReplaceAllString(text, "") {
 		switch c {
 		case '[', '{':
 			depth++

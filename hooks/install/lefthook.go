@@ -49,6 +49,15 @@ func (c lefthookConfig) checks() bool {
 	return slices.ContainsFunc(c.PreCommit.Jobs, lefthookJob.checks)
 }
 
+// checkLefthookSize is there because the YAML and TOML readers compare every key with every other.
+func checkLefthookSize(text string) error {
+	const maxKiB = 128
+	if len(text) > maxKiB<<10 {
+		return fmt.Errorf("larger than the limit of %d KiB; check that it is the right file", maxKiB)
+	}
+	return nil
+}
+
 func cannotAdd() error {
 	return fmt.Errorf("its pre-commit hook has a form that cannot be extended safely; add a job with `run: %s` yourself and try again", checkCommand)
 }
@@ -117,6 +126,9 @@ const (
 )
 
 func readTOML(text string) (config lefthookConfig, err error) {
+	if err := checkLefthookSize(text); err != nil {
+		return config, err
+	}
 	if err := toml.Unmarshal([]byte(text), &config); err != nil {
 		return config, fmt.Errorf("%w; correct it and try again", err)
 	}

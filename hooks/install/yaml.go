@@ -20,6 +20,9 @@ type yamlFile struct {
 }
 
 func readYAML(text string) (*yamlFile, error) {
+	if err := checkLefthookSize(text); err != nil {
+		return nil, err
+	}
 	f := &yamlFile{end: lineEnd(text)}
 	f.lines = strings.SplitAfter(text, f.end[len(f.end)-1:])
 	var document yaml.Node

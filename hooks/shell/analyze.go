@@ -3,25 +3,22 @@ package shell
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
-// The limits on a command line. Work is counted, never timed.
+// MaxSize is the length of the longest command line.
+const MaxSize = 8 << 20
+
+// The other limits. Work is counted, never timed.
 const (
-	maxSize        = 8 << 20
-	maxDepth       = 100
-	maxParserStack = 2500
-	maxWork        = 96 << 20 // bytes handled, with stepCost for each word and command
-	stepCost       = 64
-	maxBraces      = 256
-	maxBraceWords  = 4096
-	maxPart        = 240
+	maxDepth      = 100
+	maxWork       = 96 << 20 // bytes handled, with stepCost for each word and command
+	stepCost      = 64
+	maxBraces     = 256
+	maxBraceWords = 4096
+	maxPart       = 240
 )
 
 // refusal ends the analysis by panic, from any depth.
@@ -49,8 +46,8 @@ func Analyze(command string, ctx Context) (result Analysis) {
 		slices.SortStableFunc(a.result.Findings, func(x, y Finding) int { return cmp.Compare(y.Verdict, x.Verdict) })
 		result = a.result
 	}()
-	if len(command) > maxSize {
-		panic(refusal{ruleTooComplex, fmt.Sprintf("it is longer than %d MiB", maxSize>>20)})
+	if len(command) > MaxSize {
+		panic(refusal{ruleTooComplex, fmt.Sprintf("it is longer than %d MiB", MaxSize>>20)})
 	}
 	top := frame{analyzer: a, scope: &scope{}, stdin: unknown}
 	top.scope.set("PWD", cmp.Or(ctx.Cwd, unknown))
@@ -89,45 +86,11 @@ func (a *analyzer) spend(bytes int) {
 func (a *analyzer) enter() {
 	a.spend(0)
 	if a.depth++; a.depth > maxDepth {
-		panic(tooDeep())
+		panic(refusal{ruleTooComplex, fmt.Sprintf("it nests deeper than %d levels", maxDepth)})
 	}
 }
 
 func (a *analyzer) leave() { a.depth-- }
-
-func tooDeep() refusal {
-	return refusal{ruleTooComplex, fmt.Sprintf("it nests deeper than %d levels", maxDepth)}
-}
-
-// shallowReader stops the parser before it overflows the stack, which no
-// recover could catch. The parser has no limit of its own, but reads in small pieces.
-type shallowReader struct{ io.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	var pc [1]uintptr
-	if runtime.Callers(maxParserStack, pc[:]) > 0 {
-		panic(tooDeep())
-	}
-	return r.Reader.Read(p)
-}
-
-// script follows shell source and gives its output.
-func (f frame) script(source string) string {
-	file, err := f.parseAs(syntax.LangBash, source)
-	if err != nil && f.zsh { // some CLIs use the login shell, and others always Bash
-		file, err = f.parseAs(syntax.LangZsh, source)
-	}
-	if err != nil {
-		panic(refusal{ruleUnreadable, err.Error()})
-	}
-	f.source = source
-	return f.stmts(file.Stmts)
-}
-
-func (f frame) parseAs(language syntax.LangVariant, source string) (*syntax.File, error) {
-	f.spend(4 * len(source))
-	return syntax.NewParser(syntax.Variant(language)).Parse(shallowReader{strings.NewReader(source)}, "")
-}
 
 func excerpt(text string) string {
 	if len(text) > maxPart {

@@ -183,6 +183,7 @@ func TestLimits(t *testing.T) {
 		"script":      {Command: "bash <<'E'\n" + r("echo some words on a line\n", 45_000) + "E", Expect: "allow"},
 		"long chain":  {Command: r("true && ", 20_000) + "true", Expect: "allow"},
 		"size":        {Command: r("a", 9<<20)},
+		"pipes":       {Command: r("a|", 4<<20-1) + "a"},
 		"subshells":   {Command: r("( ", 2<<20)},
 		"substitutes": {Command: r("$(", 2<<20)},
 		"arithmetic":  {Command: "echo $((" + r("1+", 200_000) + "1))"},

@@ -221,7 +221,7 @@ func (f frame) substitutions(node syntax.Node) {
 			return false
 		}
 		if depth++; depth > maxParserStack {
-			panic(tooDeep())
+			panic(parserTooDeep())
 		}
 		return true
 	})
