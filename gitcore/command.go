@@ -172,12 +172,14 @@ func joinNUL(records []string) []byte {
 	return []byte(strings.Join(records, "\x00") + "\x00")
 }
 
-func retryLocked(attempt func() error) error {
+func retryLocked(attempt func() error) error { return retry(IsLocked, attempt) }
+
+func retry(passing func(error) bool, attempt func() error) error {
 	pace := backoff.NewExponentialBackOff()
 	pace.InitialInterval, pace.MaxInterval = 5*time.Millisecond, 200*time.Millisecond
 	var last error
 	_, _ = backoff.Retry(context.Background(), func() (struct{}, error) {
-		if last = attempt(); IsLocked(last) {
+		if last = attempt(); passing(last) {
 			return struct{}{}, last
 		}
 		return struct{}{}, nil

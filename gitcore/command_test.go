@@ -55,3 +55,24 @@ func TestHoldIndexLeavesAnotherLockAlone(t *testing.T) {
 		t.Error("the lock outlives its release")
 	}
 }
+
+// GIT-003: a fetch that another one has overtaken is repeated.
+func TestAnOvertakenFetchIsRepeated(t *testing.T) {
+	server, r := testrepo.New(t), testrepo.New(t)
+	first := server.Git("rev-parse", "HEAD")
+	server.Git("commit", "--allow-empty", "-m", "Second")
+	r.Git("remote", "add", "origin", server.Dir)
+	r.Git("fetch", "-q", "origin")
+	server.Git("commit", "--allow-empty", "-m", "Third")
+	// The server packs once the fetch has read our refs, which is when the other one strikes.
+	strike := "git --git-dir=" + gitcore.ShellWord(r.Path(".git")) + " update-ref refs/remotes/origin/main " + first
+	r.Write("pack.sh", strike+"\nexec \"$@\"\n")
+	r.Git("config", "remote.origin.uploadpack", "git -c uploadpack.packObjectsHook="+gitcore.ShellWord("sh "+r.Path("pack.sh"))+" upload-pack")
+	remote, err := r.Open().Remote("origin")
+	if err := errors.Join(err, remote.Fetch(t.Context(), remote.Refspec("main"))); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := r.Git("rev-parse", "origin/main"), server.Git("rev-parse", "HEAD"); got != want {
+		t.Errorf("fetched %s, want %s", got, want)
+	}
+}

@@ -111,7 +111,10 @@ func (m Remote) Fetch(ctx context.Context, refspecs ...string) error {
 		"fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance",
 		"--no-recurse-submodules", "--no-show-forced-updates", "--refmap=", m.Name,
 	}, refspecs...)
-	err := retryLocked(func() error {
+	overtaken := func(err error) bool { // by another fetch into this clone, such as an editor's
+		return IsLocked(err) || stderrHas(err, "cannot lock ref", "fetching ref ")
+	}
+	err := retry(overtaken, func() error {
 		_, err := m.exchange(ctx, args...)
 		return err
 	})

@@ -22,10 +22,32 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if merge.Conflicted && !keepConflicts {
 		return &ConflictError{merge.Files}
 	}
+	t.state.Merging = target.ID
 	if err := t.takeIn(merge); err != nil {
 		return err
 	}
-	return t.adoptBase(target, merge.Tree)
+	if err := t.adoptBase(target, merge.Tree); err != nil {
+		return err
+	}
+	t.state.Merging = ""
+	return t.save()
+}
+
+// FinishCatchUp repeats a CatchUp that was cut short. Until then, the target's
+// changes in the files would pass for the task's own.
+func (t *Task) FinishCatchUp() error {
+	if t.state.Merging == "" {
+		return nil
+	}
+	target, err := t.manager.repo.ReadCommit(string(t.state.Merging))
+	if err == nil && target.ID != "" {
+		err = t.CatchUp(target, true)
+	}
+	if err != nil {
+		return err
+	}
+	t.state.Merging = ""
+	return t.save()
 }
 
 // inflow is a merge into the work that has not reached the files yet.
@@ -70,7 +92,10 @@ func (t *Task) takeIn(in inflow) error {
 	if made := t.state.Preparation.Made; len(overlap(gitcore.Paths(made), gitcore.Paths(in.changes))) > 0 {
 		t.state.Preparation.For = "" // the merge overwrites something that setup made
 	}
-	return errors.Join(t.save(), t.apply(in.work, in.changes))
+	if err := t.save(); err != nil {
+		return err
+	}
+	return t.apply(in.work, in.changes)
 }
 
 // adoptBase records that the files now contain the target. A branch without

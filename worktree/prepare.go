@@ -128,7 +128,14 @@ func (t *Task) Prepare(ctx context.Context, setup Action) error {
 
 func (t *Task) runSetup(ctx context.Context, setup Action) (err error) {
 	p := &t.state.Preparation
-	if p.Before == "" || !t.intact(p.Before) {
+	if p.Before != "" {
+		if err := t.findTree(p.Before); errors.Is(err, gitcore.ErrMissing) { // a gc has pruned it
+			p.Before = ""
+		} else if err != nil {
+			return err
+		}
+	}
+	if p.Before == "" {
 		work, err := t.Capture()
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"sdj/gitcore"
 )
@@ -42,10 +43,11 @@ type Leftovers struct {
 // puts the work back as it was. Meanwhile the work is staged, so that a check
 // which asks Git for the files gets the new ones too, and a gc keeps its objects.
 func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
-	t.state.Frozen = work.files
+	t.state.Frozen = frozen{work.files, time.Now()}
 	if err := t.save(); err != nil {
 		return Leftovers{}, err
 	}
+	defer t.pulse()()
 	runErr := t.staged(run)
 	status, err := t.restore(work.files)
 	if err == nil {
@@ -83,33 +85,6 @@ func (t *Task) restore(files gitcore.OID) (gitcore.Status, error) {
 	if err != nil {
 		return status, err
 	}
-	t.state.Frozen = ""
+	t.state.Frozen = frozen{}
 	return status, t.save()
-}
-
-// Thaw takes away what checks or hooks had made when a crash cut them short.
-func (t *Task) Thaw() error {
-	if t.state.Frozen == "" {
-		return nil
-	}
-	if err := trustIndex(t.checkout); err != nil {
-		return err
-	}
-	// A `git gc` may have pruned the tree; then the files on disk are all there is.
-	if t.scratch().LoadIndex(t.state.Frozen) == nil && t.intact(t.state.Frozen) {
-		_, err := t.restore(t.state.Frozen)
-		return err
-	}
-	t.state.Frozen = ""
-	return t.save()
-}
-
-func (t *Task) intact(tree gitcore.OID) bool {
-	changes, err := t.manager.repo.DiffTrees(t.Head.Tree, tree)
-	for _, change := range changes {
-		if err == nil && change.New.ID != "" && change.New.Mode != gitcore.ModeSubmodule {
-			_, err = t.manager.repo.Read(string(change.New.ID))
-		}
-	}
-	return err == nil
 }

@@ -164,3 +164,17 @@ func TestQueueFindsTheTargetWhereverItIs(t *testing.T) {
 		t.Errorf("the user's changes are now:\n%s", status)
 	}
 }
+
+// GIT-002: a stack that has reached the target is not merged again when only its record fails.
+func TestQueueNeverMergesTwice(t *testing.T) {
+	r := newQueueRig(t)
+	failure := gitcore.ErrRefMoved
+	q := r.queue(worktree.QueueOptions{Publish: func(_ []worktree.Landed, move func() error) error {
+		defer func() { failure = nil }()
+		return errors.Join(move(), failure)
+	}})
+	_, errs := r.landTogether(q, []worktree.Landing{r.landing("a", "a.txt")})
+	if merges := r.Git("rev-list", "--merges", "--count", "main"); errs[0] == nil || merges != "1" {
+		t.Errorf("%s merges, and the error %v", merges, errs[0])
+	}
+}

@@ -29,8 +29,9 @@ type Task struct {
 type taskState struct {
 	Preparation preparation `json:"preparation"`
 	Byproducts  byproducts  `json:"byproducts,omitzero"`
-	// Frozen is the files as the agent left them, while checks or hooks may be changing them.
-	Frozen    gitcore.OID `json:"frozen,omitempty"`
+	// Merging is a commit of the target that the files may contain before the branch says so.
+	Merging   gitcore.OID `json:"merging,omitempty"`
+	Frozen    frozen      `json:"frozen,omitzero"`
 	Conflicts []string    `json:"conflicts,omitempty"`
 	Shared    gitcore.OID `json:"shared,omitempty"`
 	// InPlace is what the agent did in the user's own checkout.

@@ -202,6 +202,8 @@ func (c caller) check(ctx context.Context, p process) (events.Check, error) {
 		check.Exit, failure.detail = 124, fmt.Sprintf("%s did not finish within %s", what, c.Config.Timeout)
 	case err != nil || exit == 0:
 		return check, err
+	case p.phase == PhaseCommit && exit == 128: // Git itself has died; after a failed hook it exits with 1
+		return check, fmt.Errorf("run the commit hooks: %s", strings.TrimSpace(output.String()))
 	default:
 		failure.detail = fmt.Sprintf("%s failed with exit status %d", what, exit)
 	}

@@ -50,6 +50,9 @@ func (j *job) open() error {
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
+	if err := j.mendFiles(); err != nil {
+		return err
+	}
 	if j.entrance == recovered || j.entrance == due {
 		if err := j.recover(); err != nil {
 			return err
@@ -75,6 +78,17 @@ func (j *job) open() error {
 	return err
 }
 
+// mendFiles finishes or undoes what a crash cut short in the worktree.
+func (j *job) mendFiles() error {
+	if err := j.tree.FinishCatchUp(); err != nil {
+		return err
+	}
+	if j.entrance.withoutAgent() {
+		return j.tree.KeepAsIs()
+	}
+	return j.tree.Thaw()
+}
+
 // recover makes up for what a runner would have done had it not been killed.
 func (j *job) recover() error {
 	for _, pending := range j.memo.Pending {
@@ -84,7 +98,7 @@ func (j *job) recover() error {
 		return stop(events.BlockGitState, "GIT-004: the worktree's HEAD moved from %s to %s while an agent ran; only the runner commits",
 			j.memo.Watched.Short(), j.tree.Head.ID.Short())
 	}
-	return j.tree.Thaw()
+	return nil
 }
 
 func (j *job) catchUp(keepConflicts bool) error {
