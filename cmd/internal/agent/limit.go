@@ -37,7 +37,7 @@ func (e apiError) limit(now time.Time) *Limit {
 	case limit.Class == config.LimitQuota || limit.Class == config.LimitAuth: // RET-003: these wait for a human
 	case !e.at.IsZero():
 		limit.ResumeAt = e.at
-	case e.after > 0 && e.after < longestWait:
+	case e.after > 0:
 		limit.ResumeAt = now.Add(e.after)
 	default:
 		limit.ResumeAt = resumeTime(limit.Signal, now)

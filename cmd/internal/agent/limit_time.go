@@ -55,7 +55,7 @@ func statedDelay(text string) (time.Duration, bool) {
 		count, _ := strconv.ParseFloat(part[1], 64)
 		seconds += count * unit(part[2]).Seconds()
 	}
-	return time.Duration(seconds * float64(time.Second)), seconds < longestWait.Seconds()
+	return time.Duration(seconds * float64(time.Second)), seconds <= longestWait.Seconds()
 }
 
 func unit(name string) time.Duration {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"sdj/events"
 )
 
@@ -58,9 +60,10 @@ func readChecklist(src source, b *backlog) error {
 }
 
 // checklistID depends on the item's words and parent alone, so it survives
-// ticking, reordering and new neighbours. twins counts the items that are alike.
+// ticking, reordering, new neighbours and how an accent is encoded.
+// twins counts the items that are alike.
 func checklistID(it *item, twins map[string]int) string {
-	words := strings.ToLower(strings.Join(strings.Fields(strings.Trim(it.Title, "~")), " "))
+	words := strings.ToLower(strings.Join(strings.Fields(strings.Trim(norm.NFC.String(it.Title), "~")), " "))
 	identity := it.parent + "\n" + words
 	twins[identity]++
 	return derivedID(words, fmt.Sprint(identity, "\n", twins[identity]))

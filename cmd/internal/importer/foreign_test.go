@@ -204,3 +204,29 @@ func TestCopiesOfAParentAreBounded(t *testing.T) {
 		t.Errorf("%d bytes, %v", size, err)
 	}
 }
+
+func TestNotesAreBounded(t *testing.T) {
+	result, err := readText("- [ ] Work\n" + strings.Repeat("Prose\n", maxNotes+7))
+	if err != nil || len(result.Notes) != maxNotes+1 || !strings.HasPrefix(result.Notes[maxNotes], "7 more") {
+		t.Errorf("%d notes, %v", len(result.Notes), err)
+	}
+}
+
+func TestNeedsAreNotSoughtInWhatIsCut(t *testing.T) {
+	long := strings.Repeat("x", maxBodyBytes)
+	for _, text := range []string{
+		`[{"number": 1, "body": "` + long + ` depends on #2"}, {"number": 2}]`,
+		"- [ ] T1 [P] A\n  " + long + " depends on T2\n- [ ] T2 [P] B\n",
+	} {
+		if result, err := readText(text); err != nil || len(result.Drafts[0].Needs) > 0 || !strings.Contains(fmt.Sprint(result.Notes), "the body was cut") {
+			t.Errorf("%.20s: got %q, %v", text, result.Notes, err)
+		}
+	}
+}
+
+func TestChecklistIDsIgnoreHowAnAccentIsEncoded(t *testing.T) {
+	composed, _ := readText("- [ ] Caf\u00e9")
+	if decomposed, err := readText("- [ ] Cafe\u0301"); err != nil || decomposed.Drafts[0].ID != composed.Drafts[0].ID {
+		t.Errorf("got %+v and %+v, %v", composed, decomposed, err)
+	}
+}

@@ -67,7 +67,7 @@ func issueID(r record) string {
 
 func (b *backlog) fillIssue(it *item, r record) {
 	it.Body = paragraphs(r.text("body"), r.text("url"))
-	it.Needs = needsInIssue(r.text("body"), r.text("url"))
+	it.Needs = needsInIssue(clip(r.text("body"), maxBodyBytes), r.text("url"))
 	abandoned := slices.Contains([]string{"notplanned", "duplicate"}, fold(r.text("statereason")))
 	var priorities []int
 	for _, label := range r["labels"].Array() {

@@ -68,7 +68,7 @@ func TestTooManyValuesAreRefusedUnparsed(t *testing.T) {
 }
 
 func TestTooManyTasksAreRefused(t *testing.T) {
-	for _, task := range []string{"- title: a\n", "- [ ] a\n"} {
+	for _, task := range []string{"- title: a\n", "- [ ] a\n", `{"id": "a"} 1 `} {
 		if _, err := readText(strings.Repeat(task, maxTasks+1)); err == nil || !strings.Contains(err.Error(), "limit of 250000 tasks") {
 			t.Errorf("%q: got %v", task, err)
 		}

@@ -12,7 +12,10 @@ import (
 	"sdj/events"
 )
 
-const lowestPriority = 4
+const (
+	lowestPriority = 4
+	maxNotes       = 10_000 // of one file; the rest are only counted
+)
 
 // item is another tool's task. Its id, needs and parent are that tool's ids.
 type item struct {
@@ -31,10 +34,15 @@ type backlog struct {
 	items   []*item
 	index   map[string]int
 	notes   []string
+	unnoted int
 	leftOut map[string]int // how many tasks have each field that we have no place for
 }
 
 func (b *backlog) note(subject, format string, args ...any) {
+	if len(b.notes) == maxNotes {
+		b.unnoted++
+		return
+	}
 	b.notes = append(b.notes, fmt.Sprintf("%.200s: ", subject)+fmt.Sprintf(format, args...))
 }
 
@@ -67,6 +75,9 @@ func (b *backlog) leaveOut(field string) {
 func (b *backlog) noteLeftOut() {
 	for _, field := range slices.Sorted(maps.Keys(b.leftOut)) {
 		b.note(field, "not carried over (set on %d of the tasks)", b.leftOut[field])
+	}
+	if b.unnoted > 0 {
+		b.notes = append(b.notes, fmt.Sprintf("%d more notes are not shown", b.unnoted))
 	}
 }
 

@@ -25,6 +25,7 @@ type line struct {
 
 // markdownLines also returns the line of a fence or comment that is never closed, or 0.
 func markdownLines(text string) (lines []line, unclosed int) {
+	lines = make([]line, 0, strings.Count(text, "\n")+1)
 	number, fence, comment := 0, "", false
 	for raw := range strings.SplitSeq(text, "\n") {
 		number++

@@ -74,7 +74,9 @@ func jsonRecords(src source) (values []gjson.Result, err error) {
 		} else if err != nil {
 			return nil, jsonError(src, start, err)
 		}
-		values = append(values, gjson.ParseBytes(raw).Array()...)
+		if values = append(values, gjson.ParseBytes(raw).Array()...); len(values) > maxTasks {
+			return nil, tooManyTasks(src.name)
+		}
 	}
 }
 

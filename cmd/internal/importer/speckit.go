@@ -114,7 +114,7 @@ func (r *specReader) addTask(l line, head []string) {
 }
 
 func (r *specReader) linkStated(e *entry) {
-	for _, list := range specNeeds().FindAllString(e.Title+"\n"+prose(e.below), -1) {
+	for _, list := range specNeeds().FindAllString(clip(e.Title+"\n"+prose(e.below), maxBodyBytes), -1) {
 		for _, id := range specIDs().FindAllString(list, -1) {
 			if spelled, known := r.spelling[strings.ToUpper(id)]; known {
 				id = spelled

@@ -41,7 +41,18 @@ type decoder struct {
 }
 
 func (d *Document) decoder() *decoder {
-	return &decoder{Document: d, budget: len(d.text)*nodeCost + aliasAllowance, layouts: map[reflect.Type]*layout{}}
+	return &decoder{Document: d, budget: d.weight + aliasAllowance, layouts: map[reflect.Type]*layout{}}
+}
+
+func cost(n *yaml.Node) int { return nodeCost + len(n.Value) }
+
+// weight is what it costs to visit each value once.
+func weight(n *yaml.Node) int {
+	sum := cost(n)
+	for _, child := range n.Content {
+		sum += weight(child)
+	}
+	return sum
 }
 
 // resolve follows an alias and charges for the visit, which stops alias bombs.
@@ -49,7 +60,7 @@ func (d *decoder) resolve(n *yaml.Node) (*yaml.Node, error) {
 	if n.Alias != nil {
 		n = n.Alias
 	}
-	if d.budget -= nodeCost + len(n.Value); d.budget < 0 {
+	if d.budget -= cost(n); d.budget < 0 {
 		return nil, d.at(n).Errorf("aliases repeat more than %d MiB of data; write the values out", aliasAllowance>>20)
 	}
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") || d.bangs[place{n.Line, n.Column}] {
@@ -88,7 +99,7 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, key string) error {
 func (d *decoder) list(n *yaml.Node, v reflect.Value, key string) error {
 	items := n.Content
 	if n.Kind != yaml.SequenceNode {
-		items = []*yaml.Node{n}
+		items, d.budget = []*yaml.Node{n}, d.budget+cost(n) // it is about to be charged again
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {

@@ -15,10 +15,11 @@ const nullTag = "!!null"
 
 // Document is parsed YAML or JSON.
 type Document struct {
-	name  string
-	text  string
-	root  *yaml.Node
-	bangs map[place]bool
+	name   string
+	text   string
+	root   *yaml.Node
+	bangs  map[place]bool
+	weight int // of the whole text
 }
 
 // Parse reads one YAML or JSON document. Text without any is an empty document.
@@ -30,6 +31,9 @@ func Parse(name, text string) (*Document, error) {
 		doc.root, err = parseJSON(text)
 	} else {
 		err = doc.parseYAML()
+	}
+	if err == nil {
+		doc.weight = weight(doc.root)
 	}
 	return doc, err
 }

@@ -50,5 +50,7 @@ func (d *Document) part(n *yaml.Node) *Document {
 	if n.Alias != nil {
 		n = n.Alias
 	}
-	return &Document{name: d.name, text: d.text, root: n, bangs: d.bangs}
+	part := *d
+	part.root = n
+	return &part
 }

@@ -89,6 +89,23 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 	}
 }
 
+func TestOnlyAliasesUseTheirAllowance(t *testing.T) {
+	mib := strings.Repeat("x", 1<<20)
+	for text, refused := range map[string]bool{
+		"- id: &a " + mib + "\n" + strings.Repeat("- id: *a\n", 15): false,
+		"- id: &a " + mib + "\n" + strings.Repeat("- id: *a\n", 17): true,
+		strings.Repeat("- needs: "+mib+"\n", 17):                    false,
+	} {
+		doc, err := Parse("f", text)
+		if err == nil {
+			err = doc.Decode(new([]item))
+		}
+		if (err != nil) != refused {
+			t.Errorf("%.12q, %d bytes: got %v", text, len(text), err)
+		}
+	}
+}
+
 func TestPartsKeepALeadingBang(t *testing.T) {
 	doc, _ := Parse("f", "command: ! grep x")
 	fields, err := doc.Fields("the top level")
