@@ -36,7 +36,7 @@ func conversation(t *testing.T, script ...mockmodel.Step) *project {
 	return p
 }
 
-func claude() cli { return clis()[0] }
+func claude() cli { return cliNamed("claude") }
 
 // talk allows every tool that the scripts use, so that only a hook can stop one.
 func (p *project) talk(prompt string) {

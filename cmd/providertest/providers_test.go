@@ -80,6 +80,18 @@ func TestStopsAtQuota(t *testing.T) {
 	})
 }
 
+// opencode's own events leave its sub-agents out, which would let them spend past --max-cost.
+func TestOpencodeCountsSubagents(t *testing.T) {
+	t.Parallel()
+	c := cliNamed("opencode")
+	p := newProject(t, c, mockmodel.Call("task", mockmodel.Args{"description": "Work", "prompt": "Do the part", "subagent_type": "general"}), mockmodel.Say("Done."))
+	p.model.Branch("Do the part", c.write("new.txt", "greetings"), mockmodel.Say("The part is done."))
+	p.sdj(0, "run", "-m", "Write a greeting")
+
+	const turns = 4
+	p.expect(`results.#(phase=="edit").usage.input_tokens`, fmt.Sprint(turns*mockmodel.InputTokens))
+}
+
 // expectResume allows for a stated delay, which counts from when the runner reads it.
 func (p *project) expectResume(want time.Time) {
 	p.t.Helper()

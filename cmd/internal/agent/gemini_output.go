@@ -75,6 +75,8 @@ func (g *geminiReader) report(end ending) report {
 	if stats := g.result.Get("stats"); stats.IsObject() {
 		r.Usage = &Usage{}
 		r.Usage.addGross(stats.Get("input_tokens"), stats.Get("output_tokens"), stats.Get("cached"), gjson.Result{})
+		// Only the total includes thinking.
+		r.Usage.Output = max(r.Usage.Output, stats.Get("total_tokens").Int()-stats.Get("input_tokens").Int())
 	}
 	if end.plain {
 		stated = geminiDocument(&r, end)

@@ -39,6 +39,8 @@ func (o *opencodeReader) event(kind string, event gjson.Result) {
 		if o.finished = false; !part.Get("synthetic").Bool() { // that is its own request to go on
 			o.out.Message = cmp.Or(part.Get("text").Str, o.out.Message)
 		}
+	case "sdj_subagent_step":
+		o.count(part)
 	case "sdj_status":
 		o.busy, o.retrying = event.Get("busy").Bool(), opencodeRetry(event.Get("retry"))
 	case "tool_use":

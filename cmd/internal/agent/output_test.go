@@ -149,6 +149,10 @@ func TestOtherSourcesOfUsage(t *testing.T) {
 	if got := (recording{Stdout: document}).replay("gemini", 9); got.Message != "Hi" || *got.Usage != want {
 		t.Errorf("gemini: got %+v", got)
 	}
+	thinking := `{"type":"result","stats":{"total_tokens":12,"input_tokens":10,"output_tokens":1,"cached":3}}`
+	if got := (recording{Stdout: thinking}).replay("gemini", 9); *got.Usage != want {
+		t.Errorf("gemini with thinking: got %+v", got.Usage)
+	}
 	unpriced := recorded(t, "opencode-edit.json")
 	unpriced.Stdout = strings.ReplaceAll(unpriced.Stdout, "0.00381", "0")
 	if got := unpriced.replay("opencode", 100); got.CostUSD != nil {
