@@ -40,8 +40,16 @@ func (g gitCall) upstream() string {
 	if start := g.branches[g.state("upstream of "+branch)]; start != "" {
 		return start
 	}
+	return g.setting("branch." + branch + ".merge")
+}
+
+// setting is a configuration value: from the command line, or else from the files.
+func (g gitCall) setting(key string) string {
+	if value, given := g.config[key]; given {
+		return cmp.Or(value, "true")
+	}
 	if repo := g.repository(); repo != nil {
-		return repo.Upstream(branch)
+		return repo.Setting(key)
 	}
 	return ""
 }
@@ -92,8 +100,8 @@ func (g gitCall) rebases() bool {
 	if g.Has("-r --rebase --no-rebase") {
 		return g.On("-r --rebase", "--no-rebase") && !isFalse(g.Value("-r --rebase"))
 	}
-	setting, given := g.config["pull.rebase"]
-	return given && !isFalse(setting)
+	setting := cmp.Or(g.setting("branch."+g.branch("current")+".rebase"), g.setting("pull.rebase"))
+	return setting != "" && !isFalse(setting)
 }
 
 func (g gitCall) checkMerge(revisions []string) {

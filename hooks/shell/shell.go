@@ -35,7 +35,7 @@ type Context struct {
 type Repository interface {
 	Branch() string
 	DefaultBranch() string
-	Upstream(branch string) string
+	Setting(key string) string
 	MayHaveRef(name string) bool
 }
 

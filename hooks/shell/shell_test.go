@@ -28,8 +28,15 @@ type repository struct{ branch, trunk, upstream string }
 func (r repository) anywhere(string) shell.Repository { return r }
 func (r repository) Branch() string                   { return r.branch }
 func (r repository) DefaultBranch() string            { return r.trunk }
-func (r repository) Upstream(string) string           { return r.upstream }
-func (r repository) MayHaveRef(name string) bool      { return name == r.branch }
+
+func (r repository) Setting(key string) string {
+	if strings.HasSuffix(key, ".merge") {
+		return r.upstream
+	}
+	return ""
+}
+
+func (r repository) MayHaveRef(name string) bool { return name == r.branch }
 
 type labelled struct{ Command, Expect, Rule string }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"sdj/cmd/internal/textfile"
+	"sdj/gitcore"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -153,7 +154,7 @@ func (c Command) String() string {
 	words := make([]string, len(c))
 	for i, word := range c {
 		if words[i] = word; !plainWord().MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = gitcore.ShellWord(word)
 		}
 	}
 	return strings.Join(words, " ")
