@@ -25,7 +25,7 @@ build:
 	$(GO_BUILD) -o bin/git-sdj ./cmd/git-sdj
 
 # Only when out of date, so that `make && sudo make install` needs no Go as root.
-bin/git-sdj: go.mod $(shell find . -name '*.go' -not -path './bin/*') $(wildcard $(COMPLETIONS)/*)
+bin/git-sdj: go.mod $(shell find cmd events gitcore hooks protect worktree -type f -not -path '*/testdata/*')
 	$(GO_BUILD) -o $@ ./cmd/git-sdj
 	touch $@
 

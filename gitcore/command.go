@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -143,6 +144,14 @@ func (c command) output() (out []byte, err error) {
 		return err
 	})
 	return out, err
+}
+
+// stream is for output that may not fit in memory.
+func (c command) stream(w io.Writer) error {
+	var stderr strings.Builder
+	cmd := c.build(context.Background())
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w, &stderr, 0
+	return c.explain(cmd.Run(), stderr.String())
 }
 
 func (c command) run() error {

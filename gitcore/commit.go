@@ -74,6 +74,12 @@ func (b *Batch) Commit(c NewCommit) (OID, error) {
 	return b.commitBy(c, author, author), nil
 }
 
+// Draft adds a commit that only serves to compute a merge, and so needs nobody's name.
+func (b *Batch) Draft(tree OID, parents ...OID) OID {
+	nobody := Identity{Name: "git sdj"}
+	return b.commitBy(NewCommit{Tree: tree, Parents: parents, Message: "draft"}, nobody, nobody)
+}
+
 func (b *Batch) commitBy(c NewCommit, author, committer Identity) OID {
 	data := fmt.Appendf(nil, "tree %s\n", c.Tree)
 	for _, parent := range c.Parents {

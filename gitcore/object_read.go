@@ -118,6 +118,11 @@ func (r *Repo) Read(name string) (Object, error) {
 	return found, err
 }
 
+// StreamBlob writes a blob of any size.
+func (r *Repo) StreamBlob(w io.Writer, id OID) error {
+	return r.git("cat-file", "blob", string(id)).stream(w)
+}
+
 // Resolve returns the id that a ref or revision names now, or "" if there is none.
 func (r *Repo) Resolve(name string) (OID, error) {
 	object, err := r.Read(name)

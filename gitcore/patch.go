@@ -7,11 +7,7 @@ import (
 
 // Patch writes the difference between two commits or trees as a patch.
 func (r *Repo) Patch(w io.Writer, from, to OID) error {
-	out, err := r.git("diff-tree", "-p", "-M", "--no-ext-diff", string(from), string(to)).config("core.quotePath=false").output()
-	if err == nil {
-		_, err = w.Write(out)
-	}
-	return err
+	return r.git("diff-tree", "-p", "-M", "--no-ext-diff", string(from), string(to)).config("core.quotePath=false").stream(w)
 }
 
 // CountLines sums up the lines that a difference adds and removes.

@@ -21,13 +21,14 @@ const maxIncludeDepth = 10
 
 // A configFile is watched even while it is missing or its condition is false.
 type configFile struct {
-	name     string
-	original parsedConfig
-	accepted []byte // the latest content found to mean the same
+	name       string
+	original   parsedConfig
+	accepted   []byte // the latest content found to mean the same
+	unreadable string // why it could not be read from the start, if so
 }
 
-func newConfigFile(name string, original parsedConfig) *configFile {
-	return &configFile{name: name, original: original, accepted: original.content}
+func newConfigFile(name string, original parsedConfig, unreadable string) *configFile {
+	return &configFile{name: name, original: original, accepted: original.content, unreadable: unreadable}
 }
 
 type parsedConfig struct {
@@ -45,7 +46,11 @@ func (w *Watch) addConfig(name string, depth int) error {
 	if err != nil && depth == 0 || errors.Is(err, errUnparsed) {
 		return err
 	}
-	w.configs = append(w.configs, newConfigFile(name, original))
+	unreadable := ""
+	if err != nil && original.content == nil {
+		unreadable = err.Error()
+	}
+	w.configs = append(w.configs, newConfigFile(name, original, unreadable))
 	for _, entry := range original.entries {
 		if isInclude(entry.Key) {
 			if err := w.addConfig(includedFile(name, entry.Value), depth+1); err != nil {
@@ -122,7 +127,7 @@ func (config parsedConfig) withEntries(name string) (_ parsedConfig, err error) 
 }
 
 func (w *Watch) compareConfig(file *configFile, r *report) error {
-	if now, err := readConfig(file.name); err == nil && bytes.Equal(now.content, file.accepted) {
+	if now, err := readConfig(file.name); err == nil && bytes.Equal(now.content, file.accepted) || err != nil && err.Error() == file.unreadable {
 		return nil
 	}
 	now, err := parseConfig(file.name)

@@ -39,6 +39,7 @@ type keptFile struct {
 	Mode                fs.FileMode
 	Sum                 string
 	Tracked             bool
+	Unreadable          string
 }
 
 const keptSuffix = ".json"
@@ -50,13 +51,13 @@ func (w *Watch) baseline(gitDir string) baseline {
 	defer w.mu.Unlock()
 	b := baseline{GitDir: []byte(gitDir), Targets: w.opts.Targets, Head: w.files.head}
 	for _, file := range w.configs {
-		b.Configs = append(b.Configs, keptFile{Name: []byte(file.name), Content: file.original.content, Mode: file.original.mode})
+		b.Configs = append(b.Configs, keptFile{Name: []byte(file.name), Content: file.original.content, Mode: file.original.mode, Unreadable: file.unreadable})
 	}
 	for _, root := range w.files.roots {
 		b.Roots = append(b.Roots, []byte(root))
 	}
 	for name, state := range w.files.states {
-		b.Files = append(b.Files, keptFile{[]byte(name), []byte(state.Link), w.files.contents[name], state.Mode, state.Sum, w.files.tracked[name]})
+		b.Files = append(b.Files, keptFile{[]byte(name), []byte(state.Link), w.files.contents[name], state.Mode, state.Sum, w.files.tracked[name], ""})
 	}
 	return b
 }
@@ -70,7 +71,7 @@ func (w *Watch) revive(b baseline) (*Watch, error) {
 		if errors.Is(err, errUnparsed) {
 			return nil, err
 		}
-		old.configs = append(old.configs, newConfigFile(string(file.Name), original))
+		old.configs = append(old.configs, newConfigFile(string(file.Name), original, file.Unreadable))
 	}
 	for _, root := range b.Roots {
 		old.files.roots = append(old.files.roots, string(root))

@@ -110,3 +110,9 @@ func TestWatchIgnoresRoutineWork(t *testing.T) {
 		echo '# a comment' >> .git/config; touch .git/hooks/pre-commit`)
 	expectNoDifference(t, watch)
 }
+
+// GIT-004: a file that Git never includes raises no alarm by being unreadable all along.
+func TestAnUnreadableIncludeIsNoDifference(t *testing.T) {
+	_, watch := watched(t, "mkdir .git/odd; git config includeIf.onbranch:never.path odd")
+	expectNoDifference(t, watch)
+}

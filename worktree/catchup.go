@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"sdj/gitcore"
@@ -79,8 +78,8 @@ func (t *Task) ancestors() []gitcore.OID {
 // mergeInto merges a commit into a tree that contains other commits.
 func (m *Manager) mergeInto(tree gitcore.OID, contained []gitcore.OID, theirs gitcore.OID) (gitcore.Merge, error) {
 	batch := m.repo.NewBatch()
-	ours, err := batch.Commit(gitcore.NewCommit{Tree: tree, Parents: contained, Message: "work in progress"})
-	if err := errors.Join(err, batch.Flush()); err != nil {
+	ours := batch.Draft(tree, contained...)
+	if err := batch.Flush(); err != nil {
 		return gitcore.Merge{}, err
 	}
 	return m.repo.MergeTree(ours, theirs)
@@ -125,9 +124,9 @@ func (t *Task) Unresolved(work Work) ([]string, error) {
 		return nil, nil
 	}
 	var marked []string
-	err := ReadChanges(t.manager.repo, work.Changes, func(path string, before, after []byte) {
-		if countMarkers(after) > countMarkers(before) && (t.merged() || slices.Contains(t.state.Conflicts, path)) {
-			marked = append(marked, path)
+	err := ReadChanges(t.manager.repo, work.Changes, func(file gitcore.Change, before, after []byte) {
+		if countMarkers(after) > countMarkers(before) && (t.merged() || slices.Contains(t.state.Conflicts, file.Path)) {
+			marked = append(marked, file.Path)
 		}
 	})
 	return marked, err
@@ -148,13 +147,14 @@ func countMarkers(content []byte) (n int) {
 }
 
 // ReadChanges calls visit with the content before and after each change that
-// leaves a file. The slices are valid only during the call.
-func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(path string, before, after []byte)) error {
-	var names, paths []string
+// leaves a file. The slices are valid only during the call, and nil past gitcore.MaxObjectSize.
+func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(change gitcore.Change, before, after []byte)) error {
+	var names []string
+	var files []gitcore.Change
 	for _, change := range changes {
 		if change.New.ID != "" && change.New.Mode != gitcore.ModeSubmodule {
 			names = append(names, string(change.Old.ID), string(change.New.ID))
-			paths = append(paths, change.Path)
+			files = append(files, change)
 		}
 	}
 	var before []byte
@@ -162,7 +162,7 @@ func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(path s
 		if i%2 == 0 {
 			before = append(before[:0], object.Data...)
 		} else {
-			visit(paths[i/2], before, object.Data)
+			visit(files[i/2], before, object.Data)
 		}
 		return nil
 	})

@@ -1,8 +1,6 @@
 package worktree
 
 import (
-	"errors"
-
 	"sdj/gitcore"
 )
 
@@ -15,9 +13,8 @@ func (m *Manager) Revert(tree gitcore.OID, commit gitcore.Commit) (gitcore.OID, 
 	}
 	// Two throw-away children of the commit make it the base of the merge.
 	batch := m.repo.NewBatch()
-	ours, oursErr := batch.Commit(gitcore.NewCommit{Tree: tree, Parents: []gitcore.OID{commit.ID}, Message: "now"})
-	theirs, theirsErr := batch.Commit(gitcore.NewCommit{Tree: parent.Tree, Parents: []gitcore.OID{commit.ID}, Message: "before"})
-	if err := errors.Join(oursErr, theirsErr, batch.Flush()); err != nil {
+	ours, theirs := batch.Draft(tree, commit.ID), batch.Draft(parent.Tree, commit.ID)
+	if err := batch.Flush(); err != nil {
 		return "", err
 	}
 	merge, err := m.repo.MergeTree(ours, theirs)

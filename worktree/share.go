@@ -33,9 +33,9 @@ func (t *Task) Absorb(theirs gitcore.OID) error {
 	if err != nil {
 		return err
 	}
-	err = ReadChanges(t.manager.repo, merge.changes, func(path string, before, after []byte) {
+	err = ReadChanges(t.manager.repo, merge.changes, func(file gitcore.Change, before, after []byte) {
 		if countMarkers(after) > countMarkers(before) { // perhaps left by the other machine
-			merge.Files = append(merge.Files, path)
+			merge.Files = append(merge.Files, file.Path)
 		}
 	})
 	t.Fresh = false

@@ -76,7 +76,11 @@ func (m *Manager) find(id string) (t *Task, err error) {
 		return nil, gitcore.Refuse("GIT-001", "%s exists and is not this task's worktree of this repository; move it away", t.Dir)
 	}
 	t.checkout = checkout
-	return t, t.Load(stateNote, &t.state)
+	if err := t.Load(stateNote, &t.state); err != nil || t.state.Shared == "" {
+		return t, err
+	}
+	t.state.Shared, err = m.repo.Resolve(string(t.state.Shared)) // a gc prunes it once the remote's branch is deleted
+	return t, err
 }
 
 func (t *Task) create(target gitcore.Commit) (err error) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,11 +22,24 @@ func (j *job) checkSecrets(c change) error {
 
 func findSecrets(repo *gitcore.Repo, masker *protect.Masker, changes []gitcore.Change) error {
 	var found []string
-	err := worktree.ReadChanges(repo, changes, func(path string, before, after []byte) {
-		if secret, added := masker.FindAdded(before, after); added {
-			found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
+	var large []gitcore.Change
+	add := func(path string, secret protect.Secret) {
+		found = append(found, fmt.Sprintf("%s:%d (%s)", path, secret.Line, secret.Kind))
+	}
+	err := worktree.ReadChanges(repo, changes, func(file gitcore.Change, before, after []byte) {
+		if after == nil {
+			large = append(large, file)
+		} else if secret, added := masker.FindAdded(before, after); added {
+			add(file.Path, secret)
 		}
 	})
+	for _, file := range large {
+		finder := masker.Finder()
+		err = errors.Join(err, repo.StreamBlob(finder, file.New.ID))
+		if secret, some := finder.Found(); some {
+			add(file.Path, secret)
+		}
+	}
 	if len(found) > 0 {
 		slices.Sort(found)
 		return stop(events.BlockSecret, "CFG-002: the change adds a secret: %s", worktree.List(slices.Compact(found)))
