@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"strings"
 
 	"sdj/cmd/internal/config"
 	"sdj/gitcore"
@@ -22,7 +21,7 @@ var agentVariables = []string{
 // Actor is who the ledger records: --by, or else the person that Git is
 // configured for, by their nickname if they are a member.
 func (a *App) Actor() (string, error) {
-	if by := strings.TrimSpace(a.By); by != "" {
+	if by := config.CleanName(a.By); by != "" {
 		return by, nil
 	}
 	members, err := a.members()
@@ -33,7 +32,7 @@ func (a *App) Actor() (string, error) {
 	if member, ok := members.HumanByEmail(identity.Email); ok && err == nil {
 		return member.Nickname, nil
 	}
-	return identity.Name, err
+	return config.CleanName(identity.Name), err
 }
 
 func (a *App) members() (config.Members, error) {

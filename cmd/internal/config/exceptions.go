@@ -22,7 +22,7 @@ type Exception struct {
 // Exception returns the unexpired exception from rule for a member, or nil.
 func (d *Defaults) Exception(rule, nickname string, now time.Time) *Exception {
 	for _, e := range d.Exceptions {
-		if strings.EqualFold(e.Rule, rule) && strings.EqualFold(e.Member, nickname) && now.Before(e.Expires.AddDate(0, 0, 1)) {
+		if strings.EqualFold(e.Rule, rule) && SameName(e.Member, nickname) && now.Before(e.Expires.AddDate(0, 0, 1)) {
 			return &e
 		}
 	}

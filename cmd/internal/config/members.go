@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"sdj/cmd/internal/textfile"
 )
 
@@ -46,7 +48,7 @@ func LoadMembers(root string) (Members, error) {
 		if err := m.check(); err != nil {
 			return nil, err
 		}
-		name := strings.ToLower(m.Nickname)
+		name := foldName(m.Nickname)
 		if line, taken := lines[name]; taken {
 			return nil, m.At.Errorf("the nickname %q is already used on line %d; rename one of the two", m.Nickname, line)
 		}
@@ -55,14 +57,24 @@ func LoadMembers(root string) (Members, error) {
 	return file.Members, nil
 }
 
-// Find returns the member with this nickname, in any letter case.
+// CleanName is a name as it is recorded. An accent may be typed as part of its
+// letter or after it, and both look the same.
+func CleanName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
+
+// SameName ignores letter case, and how accents are encoded.
+func SameName(a, b string) bool { return foldName(a) == foldName(b) }
+
+// foldName goes through upper case, since some letters have two lower-case forms.
+func foldName(name string) string { return strings.ToLower(strings.ToUpper(CleanName(name))) }
+
+// Find returns the member with this nickname, as SameName compares them.
 func (ms Members) Find(nickname string) (Member, bool) {
-	return ms.first(func(m Member) bool { return strings.EqualFold(m.Nickname, nickname) })
+	return ms.first(func(m Member) bool { return SameName(m.Nickname, nickname) })
 }
 
 // HumanByEmail returns the person with this address, in any letter case.
 func (ms Members) HumanByEmail(email string) (Member, bool) {
-	return ms.first(func(m Member) bool { return m.Type == Human && email != "" && strings.EqualFold(m.Email, email) })
+	return ms.first(func(m Member) bool { return m.Type == Human && email != "" && SameName(m.Email, email) })
 }
 
 func (ms Members) first(match func(Member) bool) (Member, bool) {
@@ -73,7 +85,7 @@ func (ms Members) first(match func(Member) bool) (Member, bool) {
 }
 
 func (m *Member) fillDefaults() {
-	m.Nickname = strings.TrimSpace(m.Nickname)
+	m.Nickname = CleanName(m.Nickname)
 	m.Provider = strings.ToLower(strings.TrimSpace(m.Provider))
 	if m.Command != nil {
 		m.Provider = cmp.Or(m.Provider, CustomProvider)

@@ -2,7 +2,7 @@ package config
 
 import (
 	"maps"
-	"strings"
+	"slices"
 
 	"sdj/cmd/internal/textfile"
 )
@@ -32,7 +32,11 @@ func (p CommandParams) For(m Member, mode Mode) Params {
 	merged := Params{}
 	maps.Copy(merged, p.ByMode[mode])
 	maps.Copy(merged, p.ByProficiency[m.Proficiency])
-	maps.Copy(merged, p.ByNickname[strings.ToLower(m.Nickname)])
+	for _, nickname := range slices.Sorted(maps.Keys(p.ByNickname)) {
+		if SameName(nickname, m.Nickname) {
+			maps.Copy(merged, p.ByNickname[nickname])
+		}
+	}
 	return merged
 }
 
