@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"strings"
+
+	"sdj/cmd/internal/forge"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 	"sdj/events"
@@ -23,7 +26,8 @@ func record(app *App, e events.Event) error {
 
 // withdraw is record for an event that takes a task away from its runner.
 func withdraw(app *App, e events.Event) error {
-	return recordWith(app, func(tx *events.Tx) (events.Event, error) {
+	var past []events.Event
+	err := recordWith(app, func(tx *events.Tx) (events.Event, error) {
 		entry, err := tx.Entry(e.Task)
 		if err != nil {
 			return e, err
@@ -31,8 +35,38 @@ func withdraw(app *App, e events.Event) error {
 		if err := runner.CheckWithdrawable(app.repo, app.Project, entry); err != nil {
 			return e, err
 		}
+		if past, err = tx.Events(entry.ID); err != nil {
+			return e, err
+		}
 		return tx.Append(e)
 	})
+	if url := openPullRequest(past); url != "" && err == nil && e.Type != events.EventBlock {
+		app.Warn("the task's pull request stays open, and can still be merged; to close it, run `gh pr close %s`", url)
+	}
+	return err
+}
+
+// openPullRequest is the address of the pull request that a task's runs last saw open, or "".
+func openPullRequest(past []events.Event) (url string) {
+	for _, e := range past {
+		switch {
+		case e.Type == events.EventComplete:
+			url = ""
+		case e.Block == nil:
+		case e.Block.Reason == events.BlockAwaitingApproval && pullRequestIn(e.Block) != "":
+			url = pullRequestIn(e.Block)
+		case e.Block.Reason == events.BlockReviewRejected && pullRequestIn(e.Block) == url:
+			url = ""
+		}
+	}
+	return url
+}
+
+func pullRequestIn(block *events.Block) string {
+	if first, _, _ := strings.Cut(block.Detail, " "); forge.IsURL(first) {
+		return first
+	}
+	return ""
 }
 
 // recordWith is record for a command that has more to check in the transaction.
