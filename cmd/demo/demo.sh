@@ -32,3 +32,5 @@ show git sdj status
 show git sdj log
 show git log --graph --oneline
 show sh calc.sh mul 6 7
+
+printf '\nThe demo repository is removed now. To try your own: make install PREFIX=~/.local, then git sdj init there.\n'

@@ -89,14 +89,11 @@ func (a *App) UserCheckout() (string, error) {
 	if owner := repo.Owner(); owner != "" {
 		return owner, nil
 	}
-	root := repo.Root
-	if repo.GitDir != repo.CommonDir && strings.HasPrefix(root, worktree.Home(repo)+string(filepath.Separator)) {
-		root, err = repo.MainRoot()
+	inTask := repo.GitDir != repo.CommonDir && strings.HasPrefix(repo.Root, worktree.Home(repo)+string(filepath.Separator))
+	if inTask || repo.Root == "" {
+		return config.MainCheckout(repo)
 	}
-	if root == "" {
-		root = repo.CommonDir // a bare repository, where there is no configuration to find
-	}
-	return root, err
+	return repo.Root, nil
 }
 
 // View reads the newest state of the ledger.

@@ -41,7 +41,7 @@ func (c *doctorCmd) Run(app *App) error {
 		return errInterrupted
 	}
 	report.Prepare(app.Project, app.Masker().Mask)
-	if err := output(app, report, view.Doctor); err != nil || report.Count(doctor.Failure) == 0 {
+	if err := output(app, report, inProject(app, view.Doctor)); err != nil || report.Count(doctor.Failure) == 0 {
 		return err
 	}
 	return errors.New("not ready to run; mend each failure, and check again")

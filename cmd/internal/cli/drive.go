@@ -55,6 +55,9 @@ func (a *App) Runner(options runner.Options) (_ *runner.Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := config.RequireCheckout(a.repo); err != nil {
+		return nil, err
+	}
 	if options.Config, err = config.Load(root); err != nil {
 		return nil, err
 	}

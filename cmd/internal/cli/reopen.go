@@ -1,6 +1,9 @@
 package cli
 
-import "sdj/events"
+import (
+	"sdj/events"
+	"sdj/gitcore"
+)
 
 type reopenCmd struct {
 	ID     string `arg:"" help:"The task."`
@@ -8,7 +11,7 @@ type reopenCmd struct {
 }
 
 func (*reopenCmd) Help() string {
-	return `Only a human reopens, and only while no task downstream is doing, blocked or done (STA-002). What was merged stays merged.
+	return `Only a human reopens, and only while no task downstream is doing, blocked or done (STA-002). What was merged stays merged; use undo to take it back as well.
 
 Example:
 
@@ -19,5 +22,16 @@ func (c *reopenCmd) Run(app *App) error {
 	if err := app.RequireHuman("reopen a task (STA-002)"); err != nil {
 		return err
 	}
-	return record(app, events.Event{Type: events.EventReopen, Task: c.ID, Msg: c.Reason})
+	var was events.Entry
+	err := recordWith(app, func(tx *events.Tx) (_ events.Event, err error) {
+		if was, err = tx.Entry(c.ID); err != nil {
+			return events.Event{}, err
+		}
+		return tx.Append(events.Event{Type: events.EventReopen, Task: c.ID, Msg: c.Reason})
+	})
+	if err == nil && was.MergeCommit != "" {
+		app.Warn("what %s landed stays on %s; `git sdj run %[1]s` builds on it, and `git revert -m 1 %[3]s` takes it out",
+			was.ID, was.Claim.Target, gitcore.OID(was.MergeCommit).Short())
+	}
+	return err
 }

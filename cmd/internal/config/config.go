@@ -31,7 +31,7 @@ type Config struct {
 
 // Defaults is exec-defaults.yaml.
 type Defaults struct {
-	Target          string              `key:"target"` // empty: the branch checked out at the claim
+	Target          string              `key:"target"` // empty: the branch that is checked out
 	Land            Landing             `key:"land"`
 	Parallel        Positive            `key:"parallel"`
 	Timeout         Duration            `key:"timeout"`
@@ -125,11 +125,11 @@ func (c *Config) CheckRunnable() error {
 	if c.Verify != nil {
 		return nil
 	}
-	next := "add a line such as `verify: [make test]` (`verify: []` lands without checks)"
 	if !gitcore.Exists(filepath.Join(c.Root, DefaultsFile)) {
-		next = "run `git sdj init` to write that file"
+		return gitcore.Invalid("%s does not exist, so no verify commands are set; run `git sdj init` to write it", DefaultsFile)
 	}
-	return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; %s", DefaultsFile, next)
+	return gitcore.Invalid("%s sets no verify commands, and unchecked work does not land; "+
+		"add a line such as `verify: [make test]` (`verify: []` lands without checks)", DefaultsFile)
 }
 
 // ProtectGlobs is Protect as plain strings.

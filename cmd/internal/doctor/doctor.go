@@ -4,7 +4,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -124,9 +123,6 @@ func Examine(ctx context.Context, options Options) []Finding {
 }
 
 func newExam(ctx context.Context, options Options) *exam {
-	if options.Repo.Root == "" && filepath.Base(options.Root) == ".git" {
-		options.Root = filepath.Dir(options.Root) // a stray core.bare must not hide the configuration
-	}
 	options.Ledger = sync.OnceValues(options.Ledger)
 	e := &exam{Options: options, ctx: ctx, config: &config.Config{Root: options.Root}}
 	if e.config.Members, e.membersErr = config.LoadMembers(e.Root); e.membersErr != nil {

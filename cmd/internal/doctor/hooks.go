@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sdj/gitcore"
 )
 
@@ -80,10 +82,20 @@ func (e *exam) checkInstalled(manager hookManager, dir string, hooks []hook) []F
 	}
 	for _, glob := range manager.files {
 		if files, _ := fs.Glob(os.DirFS(e.Root), glob); len(files) > 0 {
-			return warn("run `"+manager.install+"`", "%s is there but %s's hooks are not installed, so commits skip them unless setup installs them", files[0], manager.name)
+			return warn("run `"+e.installer(manager)+"`", "%s is there but %s's hooks are not installed, so commits skip them unless setup installs them", files[0], manager.name)
 		}
 	}
 	return nil
+}
+
+// installer goes through npx for a manager that came from npm, and so is not on PATH.
+func (e *exam) installer(manager hookManager) string {
+	manifest, _ := os.ReadFile(filepath.Join(e.Root, "package.json")) // most projects have none
+	listed := func(key string) bool { return gjson.GetBytes(manifest, key+"."+manager.name).Exists() }
+	if !strings.HasPrefix(manager.install, "npx ") && (listed("devDependencies") || listed("dependencies")) {
+		return "npx " + manager.install
+	}
+	return manager.install
 }
 
 // findLefthook lets the hook's own search answer, with `version` in place of the hook's jobs.

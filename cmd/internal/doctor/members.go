@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"sdj/cmd/internal/agent"
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/runner"
@@ -83,7 +85,20 @@ func (e *exam) tryCLI(c cli) []Finding {
 		return found
 	}
 	version, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
-	return ok("%s: %s says %q", who, path, version)
+	return append(ok("%s: %s says %q", who, path, version), e.tryLogin(c, path)...)
+}
+
+// tryLogin asks only claude: `codex login status` says no even with a working API key.
+// A claude too old for the command stops at --json, where it would take bare words for a prompt.
+func (e *exam) tryLogin(c cli, path string) []Finding {
+	if c.provider != "claude" {
+		return nil
+	}
+	_, output, _ := e.probe.Run(e.ctx, c.provider, "", path, "auth", "status", "--json") // only a clear no counts
+	if gjson.Get(output, "loggedIn").Type != gjson.False {
+		return nil
+	}
+	return warn("run `claude auth login`, or set ANTHROPIC_API_KEY", "%s: claude is not logged in", strings.Join(c.members, ", "))
 }
 
 // describe says how a probe's command failed, or returns "".

@@ -42,11 +42,11 @@ func likelyCause(step runner.Rehearsed) string {
 		return "mend that, and rehearse again"
 	case step.Name == "merge":
 		return "all passed in the task's worktree, so look for a check that is flaky, or needs a branch or what an earlier step left"
-	case len(env) > 0:
+	case len(env) > 0 && step.Name != "setup": // an installer rarely reads one, and names it if it does
 		return lacks(env)
 	case step.Name == "commit":
 		return "if a hook refuses the message, set commit_message in " + config.DefaultsFile + "; otherwise try a commit in a fresh clone"
-	case len(step.Lacking) > 0:
+	case len(step.Lacking) > 0 && step.Name != "setup":
 		return lacks(step.Lacking)
 	}
 	return "try the command in a fresh clone of the target: a worktree holds only what is committed there"

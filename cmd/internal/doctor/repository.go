@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/scaffold"
 	"sdj/gitcore"
@@ -32,16 +33,8 @@ func (e *exam) identity() []Finding {
 }
 
 func (e *exam) checkout() []Finding {
-	settings, err := e.Repo.Config()
-	switch {
-	case err != nil:
-		return failed(err)
-	case e.Repo.Root != "":
-		return ok("%s", e.Repo.Root)
-	case settings.Bool("core.bare") && filepath.Base(e.Repo.CommonDir) == ".git":
-		return fail("if you did not mean that, run `git config core.bare false`", "core.bare is true, so Git takes %s for no checkout", e.Root)
-	}
-	return fail("run this in a working tree of the repository", "there is no checkout here")
+	_, err := e.Repo.Config()
+	return orElse(failed(err, config.RequireCheckout(e.Repo)), ok("%s", e.Repo.Root))
 }
 
 func (e *exam) target() []Finding {
@@ -112,7 +105,11 @@ func (e *exam) envFiles() []Finding {
 		return found
 	}
 	if left := slices.DeleteFunc(scaffold.EnvFiles(status.Ignored), included); len(left) > 0 {
-		return warn("if setup or the checks need one, name it in "+worktree.IncludeFile+"; agents can then read it",
+		how := "name it in " + worktree.IncludeFile
+		if !gitcore.Exists(filepath.Join(e.Root, worktree.IncludeFile)) {
+			how = "run `git sdj init --include-env`"
+		}
+		return warn("if setup or the checks need one, "+how+"; agents can then read it",
 			"ignored, and so missing from every worktree: %s", worktree.List(left))
 	}
 	return ok("no ignored .env file is left out of worktrees")

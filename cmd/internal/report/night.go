@@ -15,7 +15,6 @@ type Run struct {
 
 	first, last int // places in the log, which unlike clocks agree between machines
 	claimed     bool
-	tasks       []string
 }
 
 // runsIn lists the runs of a log in the order in which they started.
@@ -34,7 +33,7 @@ func runsIn(log []events.Event) []*Run {
 				runs = append(runs, byID[e.Run])
 			}
 			run := byID[e.Run]
-			run.last, run.Finished, run.tasks = i, e.Time, append(run.tasks, e.Task)
+			run.last, run.Finished = i, e.Time
 			run.claimed = run.claimed || e.Type == events.EventClaim
 		case events.EventBlock, events.EventComplete:
 			// What somebody else does to a task that a dead run left does not prolong that run.
@@ -50,8 +49,9 @@ func runsIn(log []events.Event) []*Run {
 }
 
 // lastNight is the place in the log at which the last group of overlapping
-// runs began. Only a run for which opens holds can start a new group.
-func lastNight(runs []*Run, opens func(*Run) bool) (first int) {
+// runs began. A run that claimed nothing, such as a resume or an approve, only
+// finishes earlier work, and must not hide the night before it.
+func lastNight(runs []*Run) (first int) {
 	reach, start := -1, 0
 	starts := make([]int, len(runs))
 	for i, run := range runs {
@@ -61,7 +61,7 @@ func lastNight(runs []*Run, opens func(*Run) bool) (first int) {
 		starts[i], reach = start, max(reach, run.last)
 	}
 	for i, run := range slices.Backward(runs) {
-		if i == 0 || opens(run) {
+		if i == 0 || run.claimed {
 			return starts[i]
 		}
 	}

@@ -25,7 +25,7 @@ func TestOverlappingRunsAreOneNight(t *testing.T) {
 	claim := func(id string) events.Event { return events.Event{Type: events.EventClaim, Task: id, Run: id} }
 	done := func(id string) events.Event { return events.Event{Type: events.EventComplete, Task: id} }
 	log := []events.Event{claim("old"), done("old"), claim("a"), claim("b"), done("a"), claim("c"), done("b"), done("c")}
-	if first := lastNight(runsIn(log), func(*Run) bool { return true }); first != 2 {
+	if first := lastNight(runsIn(log)); first != 2 {
 		t.Errorf("the night starts at event %d, want 2", first)
 	}
 }

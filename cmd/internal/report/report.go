@@ -128,7 +128,7 @@ func (g *gatherer) period(log []events.Event) []events.Event {
 	if len(runs) == 0 {
 		return log
 	}
-	first := lastNight(runs, g.startedWork)
+	first := lastNight(runs)
 	g.Since = new(log[first].Time)
 	for _, run := range runs {
 		if g.covered[run.ID] = run.first >= first; g.covered[run.ID] {
@@ -136,13 +136,6 @@ func (g *gatherer) period(log []events.Event) []events.Event {
 		}
 	}
 	return log[first:]
-}
-
-// startedWork tells a run from an approve or a land, which must not hide the night before it.
-func (g *gatherer) startedWork(run *Run) bool {
-	return run.claimed || slices.ContainsFunc(run.tasks, func(id string) bool {
-		return slices.ContainsFunc(g.results[id], func(r events.Result) bool { return r.Run == run.ID && r.Transcript != "" })
-	})
 }
 
 func (g *gatherer) inPeriod(r events.Result) bool {
@@ -206,7 +199,7 @@ func (g *gatherer) describe(entry events.Entry) (t Task, unchanged bool) {
 	t.Summary, t.Handoff = g.options.Mask(t.Summary), g.options.Mask(t.Handoff)
 	if entry.Block != nil {
 		block := *entry.Block
-		block.Detail = g.options.Mask(block.Detail)
+		block.Detail = g.options.Mask(view.Uncoloured(block.Detail))
 		t.Block, t.Next = &block, view.NextStep(g.Project, entry)
 	}
 	return t, unchanged

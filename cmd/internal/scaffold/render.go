@@ -46,7 +46,7 @@ func renderDefaults(target string, found commands) string {
 		}
 		fmt.Fprintf(&b, "%s: %s\n\n", key, value)
 	}
-	setting("The branch that tasks land on. Without it: the branch checked out when a task is claimed.", "target", scalar(target), "main")
+	setting("The branch that tasks land on. Without it: the branch checked out when a run starts.", "target", scalar(target), "main")
 	setting("Commands that prepare a new worktree. All commands run without a shell.", "setup", list(found.setup), "[npm ci]")
 	setting("Commands that must pass before a task lands. Required; [] lands work unchecked.", "verify", list(found.verify), "[make test]")
 	b.WriteString("# parallel: 4       # agents at work at once\n" +

@@ -33,9 +33,10 @@ type Options struct {
 
 // Inspect asks Git about the current checkout.
 func Inspect(repo *gitcore.Repo) (o Options, err error) {
-	if o.Root = repo.Root; o.Root == "" {
-		return o, gitcore.Invalid("there is no checkout here to configure; run `git sdj init` inside a working tree")
+	if err := config.RequireCheckout(repo); err != nil {
+		return o, err
 	}
+	o.Root = repo.Root
 	if o.Branch, err = repo.Here().Branch(); err != nil {
 		return o, err
 	}
@@ -114,6 +115,7 @@ func (r *Report) advise(root string) {
 		say("ignored files do not reach a task's worktree. If the checks need %s, run `git sdj init --include-env` "+
 			"to list them in %s; agents can then read them", strings.Join(r.EnvFiles, ", "), worktree.IncludeFile)
 	}
+	optional := len(r.Next)
 	cfg, err := config.Load(root)
 	if err != nil {
 		say("the configuration needs a fix: %v", err)
@@ -127,8 +129,8 @@ func (r *Report) advise(root string) {
 	} else if cfg.Verify == nil {
 		say("nothing checks the work yet: add `verify: %s` to %s", list(r.Verify), config.DefaultsFile)
 	}
-	if len(r.Next) == 0 {
-		say("try: git sdj run -m \"what you want done\"")
+	if len(r.Next) == optional {
+		say("next: `git sdj doctor --rehearse` tries the checks and hooks in a fresh worktree, without an agent")
 	}
 }
 

@@ -9,14 +9,21 @@ import (
 	"sdj/cmd/internal/doctor"
 )
 
-// Doctor writes every finding, and a count of those that need attention.
-func Doctor(w io.Writer, r doctor.Report) {
+// Doctor writes every finding, a count of those that need attention, and the way on.
+func Doctor(w io.Writer, project string, r doctor.Report) {
 	findings(w, r.Checks)
 	if len(r.Rehearsal) > 0 {
 		fmt.Fprintln(w, "\nRehearsal")
 		findings(w, r.Rehearsal)
 	}
 	fmt.Fprintf(w, "\n%s, %s\n", Count(r.Count(doctor.Failure), "failure"), Count(r.Count(doctor.Warning), "warning"))
+	switch {
+	case r.Count(doctor.Failure) > 0:
+	case len(r.Rehearsal) == 0:
+		advise(w, project, "next: `git sdj doctor --rehearse` also tries the checks and hooks in a fresh worktree")
+	default:
+		advise(w, project, "next: `git sdj run -m \"WHAT YOU WANT DONE\"` for one task, or `git sdj run` for those that you have added")
+	}
 }
 
 func findings(w io.Writer, all []doctor.Finding) {

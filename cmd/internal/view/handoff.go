@@ -51,5 +51,5 @@ func Undone(w io.Writer, project string, u runner.Undone) {
 	if len(u.Released) > 0 {
 		fmt.Fprintf(w, "Released, with their work kept: %s\n", strings.Join(u.Released, ", "))
 	}
-	advise(w, project, "The next run does them again; `git sdj edit` or `git sdj cancel` first if that is not what you want.")
+	advise(w, project, "`git sdj run` does that work again. Before it, `git sdj edit ID` changes a task and `git sdj cancel ID` gives it up.")
 }

@@ -40,7 +40,7 @@ func particulars(e events.Event) string {
 		text = "  imported"
 	}
 	if e.Msg != "" {
-		text += "  " + Line(e.Msg)
+		text += "  " + Line(Uncoloured(e.Msg))
 	}
 	return text
 }

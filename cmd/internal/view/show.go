@@ -130,7 +130,7 @@ func showResult(w io.Writer, r events.Result) {
 	field(w, "summary", r.Summary)
 	field(w, "handoff", r.Handoff)
 	field(w, "verdict", r.Verdict)
-	field(w, "detail", Clip(r.Detail, 400))
+	field(w, "detail", Clip(Uncoloured(r.Detail), 400))
 	if r.Stat.Files > 0 {
 		field(w, "changed", fmt.Sprintf("%s, +%d -%d", Count(r.Stat.Files, "file"), r.Stat.Insertions, r.Stat.Deletions))
 	}

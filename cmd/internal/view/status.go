@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -22,7 +23,8 @@ type Overview struct {
 	Stuck    []events.Stuck `json:"stuck"`
 
 	doing     []events.Entry
-	startable bool // a run would start something, and none is at work
+	unstick   map[string]string // the command for each task shown that needs a cancelled one
+	startable bool              // a run would start something, and none is at work
 }
 
 // Call is a task that waits for a person, and the command that moves it on.
@@ -50,12 +52,27 @@ func Survey(project string, s *events.State, abandoned func(events.Entry) bool) 
 			o.doing = append(o.doing, e)
 		}
 	}
+	o.unstick = map[string]string{}
+	for _, stuck := range o.Stuck[:min(len(o.Stuck), statusShown)] {
+		if stuck.Because == events.Cancelled && stuck.Via == stuck.Behind {
+			o.unstick[stuck.ID] = hint.Command(project, dropCancelledNeeds(s, stuck.ID))
+		}
+	}
 	forHumans := s.ReadyForHumans()
 	o.startable = o.Ready > len(forHumans) && !slices.ContainsFunc(o.doing, func(e events.Entry) bool { return e.Claim.Run != "" })
 	for _, e := range forHumans {
 		call(e, "human", "it is ready, and never starts by itself", hint.Command(project, "git sdj claim "+e.ID))
 	}
 	return o
+}
+
+func dropCancelledNeeds(s *events.State, id string) string {
+	task, _ := s.Entry(id) // the state itself named these ids
+	kept := slices.DeleteFunc(slices.Clone(task.Needs), func(id string) bool {
+		need, _ := s.Entry(id)
+		return need.State == events.Cancelled
+	})
+	return "git sdj edit " + id + " --needs " + cmp.Or(strings.Join(kept, ","), "''")
 }
 
 // NextStep says what moves a blocked task on.
@@ -69,6 +86,8 @@ func nextStep(e events.Entry) string {
 		return "git sdj resume " + e.ID + ` --note "YOUR ANSWER"`
 	case e.Claim.Run == "": // a person holds it
 		return "git sdj unblock " + e.ID
+	case e.Block.Reason == events.BlockNoChanges: // the same plan would give the same answer
+		return "git sdj resume " + e.ID + ` --note "WHAT TO CHANGE"`
 	}
 	return runner.NextStep(e.ID, *e.Block)
 }
@@ -99,8 +118,8 @@ func Status(w io.Writer, o Overview) {
 	statusSection(w, o.Project, "Stuck", o.Stuck, func(stuck []events.Stuck) {
 		for _, s := range stuck {
 			fmt.Fprintf(w, "  %s  behind %s (%s)\n", s.ID, s.Behind, s.Because)
-			if s.Because == events.Cancelled && s.Via == s.Behind {
-				fmt.Fprintf(w, "    next: %s   # the needs to keep, or '' for none\n", hint.Command(o.Project, "git sdj edit "+s.ID+" --needs A,B"))
+			if next := o.unstick[s.ID]; next != "" {
+				fmt.Fprintf(w, "    next: %s   # to go on without what was cancelled\n", next)
 			}
 		}
 	})

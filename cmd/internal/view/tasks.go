@@ -48,7 +48,7 @@ func blockLine(b events.Block) string {
 		line += " until " + stamp(*b.ResumeAt)
 	}
 	if b.Detail != "" {
-		line += ": " + Clip(b.Detail, 100)
+		line += ": " + Clip(Uncoloured(b.Detail), 100)
 	}
 	return line
 }

@@ -5,8 +5,10 @@ package view
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -59,9 +61,19 @@ func Clip(text string, limit int) string {
 	return text
 }
 
-// Indent is Text with a prefix before each line.
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;:]*m`) })
+
+// Uncoloured drops the colour codes that some programs print even into a file.
+func Uncoloured(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colours().ReplaceAllString(text, "")
+}
+
+// Indent quotes text, such as a program's output: Text without colour codes, and with a prefix before each line.
 func Indent(text, prefix string) string {
-	return prefix + strings.ReplaceAll(strings.TrimRight(Text(text), "\n"), "\n", "\n"+prefix)
+	return prefix + strings.ReplaceAll(strings.TrimRight(Text(Uncoloured(text)), "\n"), "\n", "\n"+prefix)
 }
 
 // Count is a number and its noun: "1 task", "2 tasks".

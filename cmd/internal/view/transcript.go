@@ -51,6 +51,9 @@ func (t *Transcript) read(section transcript.Section, line []byte) error {
 
 func (t *Transcript) write(steps []string) (err error) {
 	for _, step := range steps {
+		if !t.Raw {
+			step = Uncoloured(step)
+		}
 		if step = t.Mask(step); t.JSON != nil { // decoding may have revealed an escaped secret
 			err = t.JSON.Encode(transcriptStep{t.section, step})
 		} else {
