@@ -48,7 +48,13 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 		return Leftovers{}, err
 	}
 	defer t.pulse()()
-	runErr := t.staged(run)
+	runErr := t.staged(func() error {
+		// A gc that began before the work was staged does not know of it.
+		if err := t.manager.repo.Secure(work.gc, t.Head.Tree, work.files); err != nil {
+			return err
+		}
+		return run()
+	})
 	status, err := t.restore(work.files)
 	if err == nil {
 		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())

@@ -50,19 +50,27 @@ func (j *job) open() error {
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
+	for _, pending := range j.memo.Pending {
+		j.attempt = max(j.attempt, pending.Result.Attempt)
+	}
 	if err := j.mendFiles(); err != nil {
 		return err
 	}
-	if j.entrance == recovered || j.entrance == due {
+	carriesOn := j.entrance == recovered || j.entrance == due
+	if carriesOn {
 		if err := j.recover(); err != nil {
 			return err
 		}
-		return j.absorbShared()
 	}
-	if err := j.absorbShared(); err != nil || j.tree.Fresh && !j.entrance.withoutAgent() {
+	if j.memo.Watched != "" { // from here on it is the runner that may move HEAD
+		j.memo.Watched = ""
+		if err := j.remember(); err != nil {
+			return err
+		}
+	}
+	if err := j.absorbShared(); err != nil || carriesOn || j.tree.Fresh && !j.entrance.withoutAgent() {
 		return err
 	}
-	j.memo.Watched = ""
 	if j.entrance == retried || j.entrance.withoutAgent() {
 		j.memo.Edited = true
 		return j.remember()
@@ -91,9 +99,6 @@ func (j *job) mendFiles() error {
 
 // recover makes up for what a runner would have done had it not been killed.
 func (j *job) recover() error {
-	for _, pending := range j.memo.Pending {
-		j.attempt = max(j.attempt, pending.Result.Attempt)
-	}
 	if j.memo.Watched != "" && j.memo.Watched != j.tree.Head.ID {
 		return stop(events.BlockGitState, "GIT-004: the worktree's HEAD moved from %s to %s while an agent ran; only the runner commits",
 			j.memo.Watched.Short(), j.tree.Head.ID.Short())
