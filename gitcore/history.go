@@ -22,6 +22,19 @@ func (r *Repo) IsAncestor(ancestor, descendant OID) (bool, error) {
 	return base == ancestor, err
 }
 
+// Contains is IsAncestor for ids that may be empty, or that this clone may lack.
+func (r *Repo) Contains(tip, id OID) (bool, error) {
+	for _, name := range []OID{tip, id} {
+		if !name.Valid() {
+			return false, nil
+		}
+		if known, err := r.ReadCommit(string(name)); err != nil || known.ID == "" {
+			return false, err
+		}
+	}
+	return r.IsAncestor(id, tip)
+}
+
 // Commits lists the commits that tip has and since lacks, oldest first. An
 // empty since means all of them.
 func (r *Repo) Commits(since, tip OID) ([]Commit, error) {

@@ -158,3 +158,8 @@ func CopyIndex(from, to string) error {
 func (c Checkout) AsCheckedOut(path string, blob OID) ([]byte, error) {
 	return c.git("cat-file", "--filters", "--path="+path, string(blob)).output()
 }
+
+// Export writes files from the index below another directory.
+func (c Checkout) Export(paths []string, dir string) error {
+	return c.git("checkout-index", "--force", "--prefix="+dir+"/", "-z", "--stdin").input(joinNUL(paths)).run()
+}

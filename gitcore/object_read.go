@@ -16,6 +16,11 @@ type OID string
 // Short is the id as people read it.
 func (id OID) Short() string { return string(id[:min(len(id), 8)]) }
 
+// Valid reports whether text from elsewhere is a whole id.
+func (id OID) Valid() bool {
+	return len(id) >= 40 && strings.Trim(string(id), "0123456789abcdef") == ""
+}
+
 // MaxObjectSize is the largest object that is read into memory.
 const MaxObjectSize = 128 << 20
 

@@ -77,6 +77,9 @@ func (r *Repo) mainConfig() (Config, error) {
 // crash or an agent may have broken the other.
 func (r *Repo) FindWorktree(dir string) (found Checkout, ok bool, err error) {
 	gitDir := pointedAt(filepath.Join(dir, ".git"), "gitdir: ")
+	if moved := filepath.Join(r.CommonDir, "worktrees", filepath.Base(gitDir)); gitDir != "" && !Exists(gitDir) {
+		gitDir = moved // the repository may have been moved or renamed
+	}
 	if filepath.Dir(gitDir) == filepath.Join(r.CommonDir, "worktrees") {
 		home := pointedAt(filepath.Join(gitDir, "gitdir"), "")
 		if home != "" && (home == filepath.Join(dir, ".git") || !Exists(home)) {

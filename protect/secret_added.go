@@ -2,13 +2,13 @@ package protect
 
 import "bytes"
 
-// FindAdded returns the first secret that a file has gained.
-func (m *Masker) FindAdded(before, after []byte) (Secret, bool) {
+// FindAdded returns the first secret on a line of after that none of before has.
+func (m *Masker) FindAdded(after []byte, before ...[]byte) (Secret, bool) {
 	if _, some := m.Find(after); !some {
 		return Secret{}, false
 	}
 	old := map[string]bool{}
-	for line := range bytes.Lines(before) {
+	for line := range bytes.Lines(bytes.Join(before, []byte("\n"))) {
 		old[string(bytes.TrimSpace(line))] = true
 	}
 	var added []byte

@@ -22,7 +22,7 @@ func TestFindAdded(t *testing.T) {
 		{"kept before a new certificate", key, key + armoured("CERTIFICATE", "Qk7zA2Lw"), false},
 		{"kept on one line", oneLine, oneLine + "more\n", false},
 	} {
-		if _, added := NewMasker(nil).FindAdded([]byte(c.before), []byte(c.after)); added != c.added {
+		if _, added := NewMasker(nil).FindAdded([]byte(c.after), []byte(c.before)); added != c.added {
 			t.Errorf("%s: added is %t", c.name, added)
 		}
 	}

@@ -1,7 +1,7 @@
 package worktree
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 
 	"sdj/gitcore"
@@ -14,7 +14,16 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if t.Base.ID == target.ID {
 		return nil
 	}
-	merge, err := t.mergeWith(target.ID)
+	onTarget, err := t.manager.repo.IsAncestor(t.Base.ID, target.ID)
+	if err != nil {
+		return err
+	}
+	var merge inflow
+	if t.Stranded = !onTarget; t.Stranded {
+		merge, err = t.replay(target)
+	} else {
+		merge, err = t.mergeWith(target.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -56,11 +65,15 @@ type inflow struct {
 	changes []gitcore.Change
 }
 
-func (t *Task) mergeWith(theirs gitcore.OID) (in inflow, err error) {
+func (t *Task) mergeWith(theirs gitcore.OID) (inflow, error) {
+	return t.inflow(func(work Work) (gitcore.Merge, error) { return t.manager.mergeInto(work.Tree, t.ancestors(), theirs) })
+}
+
+func (t *Task) inflow(merge func(Work) (gitcore.Merge, error)) (in inflow, err error) {
 	if in.work, err = t.Capture(); err != nil {
 		return in, err
 	}
-	if in.Merge, err = t.manager.mergeInto(in.work.Tree, t.ancestors(), theirs); err != nil {
+	if in.Merge, err = merge(in.work); err != nil {
 		return in, err
 	}
 	in.changes, err = t.manager.repo.DiffTrees(in.work.Tree, in.Tree)
@@ -85,9 +98,22 @@ func (m *Manager) mergeInto(tree gitcore.OID, contained []gitcore.OID, theirs gi
 	return m.repo.MergeTree(ours, theirs)
 }
 
+// mergeTrees merges two trees as if both had been made from a commit.
+func (m *Manager) mergeTrees(base, ours, theirs gitcore.OID) (gitcore.Merge, error) {
+	batch := m.repo.NewBatch()
+	other := batch.Draft(theirs, base)
+	if err := batch.Flush(); err != nil {
+		return gitcore.Merge{}, err
+	}
+	return m.mergeInto(ours, []gitcore.OID{base}, other)
+}
+
 // takeIn writes a merge to the files, conflict markers and all.
 func (t *Task) takeIn(in inflow) error {
 	t.state.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(t.state.Conflicts, in.Files...))))
+	if err := t.noteUnmarked(in.Merge); err != nil {
+		return err
+	}
 	if made := t.state.Preparation.Made; len(overlap(gitcore.Paths(made), gitcore.Paths(in.changes))) > 0 {
 		t.state.Preparation.For = "" // the merge overwrites something that setup made
 	}
@@ -98,72 +124,19 @@ func (t *Task) takeIn(in inflow) error {
 }
 
 // adoptBase records that the files now contain the target. A branch without
-// commits of its own simply moves there.
+// commits of its own simply moves there, and so does a stranded one, whose commits are in the files.
 func (t *Task) adoptBase(target gitcore.Commit, merged gitcore.OID) (err error) {
-	if t.Head.ID == t.Base.ID {
-		merged, err = target.Tree, t.moveHead(target, nil)
+	if t.Head.ID == t.Base.ID || t.Stranded {
+		merged, err = target.Tree, cmp.Or(t.checkout.SetMergeHead(""), t.moveHead(target, nil))
 	} else {
 		err = t.checkout.SetMergeHead(target.ID)
 	}
 	if err != nil {
 		return err
 	}
-	t.Base = target
+	t.Base, t.state.Base, t.Stranded = target, target.ID, false
 	if err := t.checkout.WithIndex(t.path(headIndex)).ResetIndex(merged); err != nil {
 		return err
 	}
 	return linkIndex(t.path(headIndex), t.path(realIndex))
-}
-
-// Conflicts lists the files that conflicted when the target was merged in, until the next commit.
-func (t *Task) Conflicts() []string { return t.state.Conflicts }
-
-// Unresolved lists the changed files that have gained conflict markers from a merge.
-func (t *Task) Unresolved(work Work) ([]string, error) {
-	if len(t.state.Conflicts) == 0 && t.Head.ID == t.Base.ID {
-		return nil, nil
-	}
-	var marked []string
-	err := ReadChanges(t.manager.repo, work.Changes, func(file gitcore.Change, before, after []byte) {
-		if countMarkers(after) > countMarkers(before) && (t.merged() || slices.Contains(t.state.Conflicts, file.Path)) {
-			marked = append(marked, file.Path)
-		}
-	})
-	return marked, err
-}
-
-// merged reports whether the branch is in, or ends in, a merge.
-func (t *Task) merged() bool {
-	return t.checkout.MergeHead() != "" || t.Head.ID != t.Base.ID && len(t.Head.Parents) > 1
-}
-
-func countMarkers(content []byte) (n int) {
-	for line := range bytes.Lines(content) {
-		if bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>")) {
-			n++
-		}
-	}
-	return n
-}
-
-// ReadChanges calls visit with the content before and after each change that
-// leaves a file. The slices are valid only during the call, and nil past gitcore.MaxObjectSize.
-func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(change gitcore.Change, before, after []byte)) error {
-	var names []string
-	var files []gitcore.Change
-	for _, change := range changes {
-		if change.New.ID != "" && change.New.Mode != gitcore.ModeSubmodule {
-			names = append(names, string(change.Old.ID), string(change.New.ID))
-			files = append(files, change)
-		}
-	}
-	var before []byte
-	return repo.ReadMany(names, func(i int, object gitcore.Object) error {
-		if i%2 == 0 {
-			before = append(before[:0], object.Data...)
-		} else {
-			visit(files[i/2], before, object.Data)
-		}
-		return nil
-	})
 }

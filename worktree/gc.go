@@ -84,6 +84,9 @@ func (m *Manager) removeEmptyDirs() {
 		for _, name := range namesIn(group) {
 			_ = syscall.Rmdir(filepath.Join(group, name)) // refuses files, links and what is not empty
 		}
+		if slices.Equal(namesIn(group), []string{".gitignore"}) {
+			_ = os.Remove(filepath.Join(group, ".gitignore"))
+		}
 		_ = syscall.Rmdir(group)
 	}
 }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -52,9 +53,33 @@ func (g *Collector) Task(m *Manager, s Standing) {
 		item.Discard = discardCommand(item, s.Settle)
 		g.Kept = append(g.Kept, item)
 	default:
-		item.Reason = "it holds nothing that " + s.Target + " lacks"
+		item.Reason = "it holds nothing that " + s.Target + " lacks" + t.ignoredFiles()
 		g.remove(item, t.discard)
 	}
+}
+
+// Unmerged says what a task holds that its target lacks. The Reason is "" if there is nothing.
+func (m *Manager) Unmerged(s Standing) (item Item, err error) {
+	t, err := m.find(s.ID)
+	if err != nil || t.Head.ID == "" {
+		return item, err
+	}
+	item = Item{Path: t.checkout.Dir, Branch: t.Branch}
+	item.Discard = discardCommand(item, "")
+	if item.Reason, err = t.unmergedCommits(s); err != nil || item.Reason != "" || item.Path == "" || isSpare(t.checkout) {
+		return item, err
+	}
+	tip, err := m.Target(s.Target).Tip()
+	if err != nil {
+		return item, err
+	}
+	t.Base = t.Head
+	work, err := t.peek()
+	novel, novelErr := t.Novel(work, tip)
+	if len(novel) > 0 {
+		item.Reason = "its worktree has uncommitted changes: " + List(gitcore.Paths(novel))
+	}
+	return item, errors.Join(err, novelErr)
 }
 
 // unlanded says what a removal would lose or disturb, or returns "".
@@ -67,20 +92,24 @@ func (t *Task) unlanded(s Standing) (string, error) {
 	if t.Head.ID == "" {
 		return "", nil
 	}
-	if reason, err := t.checkedOutElsewhere(); reason != "" || err != nil {
-		return reason, err
+	if other, err := t.checkedOutElsewhere(); other.Dir != "" || err != nil {
+		return "its branch is checked out in " + other.Dir, err
 	}
+	return t.unmergedCommits(s)
+}
+
+func (t *Task) unmergedCommits(s Standing) (string, error) {
 	tip, err := t.manager.repo.ReadCommit(t.manager.Target(s.Target).ref())
 	if err != nil || tip.ID == "" || s.Target == t.Branch {
 		return "there is no target branch to compare it with", err
 	}
-	if merged, err := t.manager.repo.IsAncestor(t.Head.ID, tip.ID); merged || err != nil {
+	if merged, err := t.manager.repo.IsAncestor(t.Head.ID, tip.ID); merged || err != nil || t.Head.ID == t.state.Base {
 		return "", err
 	}
 	if rebased, err := t.manager.Landed(t.id, s.Base, tip); rebased != "" || err != nil {
 		return "", err
 	}
-	return "its branch has commits that " + s.Target + " lacks", nil
+	return "branch " + t.Branch + " has commits that " + s.Target + " lacks", nil
 }
 
 func (t *Task) inWorktree() (string, error) {
@@ -103,16 +132,14 @@ func (t *Task) inWorktree() (string, error) {
 	return "", err
 }
 
-func (t *Task) checkedOutElsewhere() (string, error) {
-	all, err := t.manager.repo.Worktrees()
-	for _, c := range all {
-		branch, _ := c.Branch() // an entry that is being removed holds no branch
-		operation, _ := c.Operation(t.Branch)
-		if c.Dir != t.Dir && c.GitDir != t.checkout.GitDir && (branch == t.Branch || operation != "") {
-			return "its branch is checked out in " + c.Dir, nil
-		}
+func (t *Task) ignoredFiles() string {
+	if t.checkout.Dir == "" {
+		return ""
 	}
-	return "", err
+	if status, _ := t.checkout.Status(); len(status.Ignored) > 0 { // it could be read a moment ago
+		return ", but for the ignored " + List(status.Ignored)
+	}
+	return ""
 }
 
 func (t *Task) discard() error {

@@ -3,7 +3,6 @@ package worktree
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -107,8 +106,11 @@ func (m *Manager) copyIncluded(c gitcore.Checkout, names []string) error {
 		return err
 	}
 	defer root.Close()
-	included, _ := m.included() // the names came from it
-	present := func(name string) bool { return tracked[name] != "" || included[name] != "" }
+	included, _ := m.included()               // the names came from it
+	present := func(name, link string) bool { // in the worktree too
+		to := filepath.Join(filepath.Dir(name), link)
+		return !filepath.IsAbs(link) && (tracked[to] != "" || included[to] != "")
+	}
 	for _, name := range names {
 		if tracked[name] != "" || strings.HasSuffix(name, "/") { // the latter is another repository
 			continue
@@ -118,36 +120,6 @@ func (m *Manager) copyIncluded(c gitcore.Checkout, names []string) error {
 		}
 	}
 	return nil
-}
-
-// copyInto copies a file. A symlink stays one unless it leads to a file that
-// will not be present in the worktree; then that file's content is copied.
-func copyInto(root *os.Root, from, name string, present func(string) bool) error {
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	_ = root.Remove(name) // if it stays, making it fails
-	source := filepath.Join(from, name)
-	info, err := os.Stat(source)
-	regular := err == nil && info.Mode().IsRegular()
-	link, err := os.Readlink(source)
-	if err == nil && (!regular || !filepath.IsAbs(link) && present(filepath.Join(filepath.Dir(name), link))) {
-		return root.Symlink(link, name)
-	}
-	if !regular {
-		return nil // gone since it was listed, or a socket or the like
-	}
-	in, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := root.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
 }
 
 // Included reports whether new worktrees get a copy of a file of the user's.

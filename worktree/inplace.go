@@ -2,8 +2,10 @@ package worktree
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"sdj/gitcore"
 )
@@ -11,14 +13,41 @@ import (
 // InPlaceError means that what an agent did in the user's checkout cannot be taken over.
 type InPlaceError struct {
 	Mixed []string // files that both have changed; without any, HEAD moved
+	Saved string   // the directory that holds the user's files as they were, if any
 }
 
 func (e *InPlaceError) Error() string {
-	if e.Mixed == nil {
-		return "GIT-004: HEAD of your checkout moved while the agent ran there; see `git reflog`"
+	text := "GIT-004: HEAD of your checkout moved while the agent ran there; see `git reflog`"
+	if e.Mixed != nil {
+		text = "GIT-001: the agent edited " + List(e.Mixed) + ", where your checkout already differed from the target or which lies " +
+			"in a submodule; all of its edits are in your checkout, to commit or drop by hand"
 	}
-	return "GIT-001: the agent edited " + List(e.Mixed) + ", where your checkout already differed from the target or which lies " +
-		"in a submodule; all of its edits are in your checkout, to commit or drop by hand"
+	if e.Saved != "" {
+		text += ". Your own versions are in " + e.Saved
+	}
+	return text
+}
+
+// visit is the user's checkout as it was when an agent began there.
+type visit struct {
+	frozen
+	Root       string     `json:"root"`
+	Head       string     `json:"head"`
+	Changed    []string   `json:"changed,omitempty"`
+	Staged     []string   `json:"staged,omitempty"`
+	Submodules []string   `json:"submodules,omitempty"` // the changed files in them
+	Ignored    byproducts `json:"ignored,omitzero"`     // they stay the user's if the agent rewrites .gitignore
+}
+
+// userIndex is our own index of the user's checkout.
+const userIndex = "sdj-user-index"
+
+func (t *Task) user() gitcore.Checkout { return t.manager.repo.Here().WithIndex(t.path(userIndex)) }
+
+func (m *Manager) userHead() string {
+	branch, _ := m.repo.Here().Branch() // a HEAD that cannot be read differs too
+	id, _ := m.repo.Resolve("HEAD")
+	return branch + " " + string(id)
 }
 
 // InPlace runs an agent in the user's own checkout and copies what it changed
@@ -26,39 +55,90 @@ func (e *InPlaceError) Error() string {
 // committed apart from the user's.
 func (t *Task) InPlace(run func() error) error {
 	repo := t.manager.repo
-	head := func() string {
-		branch, _ := repo.Here().Branch() // a HEAD that cannot be read differs too
-		id, _ := repo.Resolve("HEAD")
-		return branch + " " + string(id)
-	}
-	headBefore := head()
-	index := t.path("sdj-user-index")
-	if err := gitcore.CopyIndex(filepath.Join(repo.GitDir, realIndex), index); err != nil {
+	v := visit{Root: repo.Root, Head: t.manager.userHead()}
+	if err := gitcore.CopyIndex(filepath.Join(repo.GitDir, realIndex), t.path(userIndex)); err != nil {
 		return err
 	}
-	user := repo.Here().WithIndex(index)
-	before, was, err := snapshot(user, nil)
+	files, was, err := snapshot(t.user(), nil)
 	if err != nil {
 		return err
 	}
-	inSubmodules, err := changedSubmodules(user)
-	var theirs byproducts // the user's ignored files stay theirs if the agent rewrites .gitignore
-	if err := errors.Join(err, theirs.add(t.checkout, was.Ignored)); err != nil {
+	v.frozen, v.Changed, v.Staged = frozen{files, time.Now()}, was.Changed, was.Staged
+	v.Submodules, err = changedSubmodules(t.user())
+	if err := errors.Join(err, v.Ignored.add(t.checkout, was.Ignored)); err != nil {
 		return err
 	}
+	t.state.Visit = &v
+	if err := t.save(); err != nil {
+		return err
+	}
+	stop := t.pulse()
 	runErr := run()
-	if head() != headBefore {
-		return &InPlaceError{}
+	stop()
+	if t.manager.userHead() != v.Head {
+		return errors.Join(t.refuseVisit(nil, v.Changed), t.endVisit())
 	}
-	after, _, err := snapshot(user, func(path string) bool { return theirs.has(user.Dir, path) })
+	return errors.Join(t.takeOver(func(string) bool { return false }), runErr)
+}
+
+// FinishInPlace takes over what an agent had done in the user's checkout when the runner died.
+func (t *Task) FinishInPlace() error {
+	v := t.state.Visit
+	if v == nil {
+		return nil
+	}
+	err := t.findTree(v.Files)
+	if errors.Is(err, gitcore.ErrMissing) || v.Root != t.manager.repo.Root || v.Head != t.manager.userHead() {
+		return t.endVisit() // too much has happened to tell its edits from the user's
+	} else if err != nil {
+		return err
+	}
+	return t.takeOver(t.afterCrash(v.frozen, v.Root))
+}
+
+func (t *Task) endVisit() error {
+	t.state.Visit = nil
+	return t.save()
+}
+
+// takeOver copies what has changed since the visit began, but for the files that are the user's doing.
+func (t *Task) takeOver(byUser func(path string) bool) error {
+	v, user := t.state.Visit, t.user()
+	status, err := statusWithout(user, func(path string) bool { return v.Ignored.has(user.Dir, path) })
 	if err != nil {
 		return err
 	}
-	nested, err := changedSubmodules(user)
-	if nested = without(nested, inSubmodules); len(nested) > 0 {
-		return &InPlaceError{Mixed: nested}
+	after, err := stageExcept(user, status, byUser)
+	nested, nestedErr := changedSubmodules(user)
+	if err := errors.Join(err, nestedErr); err != nil {
+		return err
 	}
-	return errors.Join(runErr, err, t.copyFromUser(before, after, was.Staged))
+	if nested = without(nested, v.Submodules); len(nested) > 0 {
+		err = t.refuseVisit(nested, v.Changed)
+	} else {
+		err = t.copyFromUser(v.Files, after, v.Staged)
+	}
+	if _, refused := errors.AsType[*InPlaceError](err); err != nil && !refused {
+		return err
+	}
+	return errors.Join(err, t.endVisit())
+}
+
+// refuseVisit saves those of the user's files that the agent may have overwritten.
+func (t *Task) refuseVisit(mixed, atRisk []string) error {
+	v := t.state.Visit
+	if atRisk = overlap(v.Changed, atRisk); len(atRisk) == 0 {
+		return &InPlaceError{Mixed: mixed}
+	}
+	dir := t.manager.repo.StateDir("in-place", t.manager.Project, t.id, v.Files.Short())
+	err := t.user().LoadIndex(v.Files)
+	if err == nil {
+		err = t.user().Export(atRisk, dir)
+	}
+	if err != nil {
+		return fmt.Errorf("save your files from tree %s: %w", v.Files, err)
+	}
+	return &InPlaceError{Mixed: mixed, Saved: dir}
 }
 
 // InPlaceAdvice explains a failed check of in-place work by the ignored files
@@ -91,7 +171,7 @@ func (t *Task) copyFromUser(before, after gitcore.OID, staged []string) error {
 	byAgent = slices.DeleteFunc(byAgent, func(change gitcore.Change) bool { return t.isIncluded(change.Path) })
 	mixed := overlap(gitcore.Paths(byAgent), theirs)
 	if len(mixed) > 0 {
-		return &InPlaceError{Mixed: mixed}
+		return t.refuseVisit(mixed, mixed)
 	}
 	latest := outcomesOf(byAgent)
 	t.state.InPlace = append(slices.DeleteFunc(t.state.InPlace, func(change gitcore.Change) bool {

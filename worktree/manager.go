@@ -33,11 +33,12 @@ type Manager struct {
 	repo     *gitcore.Repo
 	home     string
 	included func() (stamps, error)
+	recycled *sync.Map // the directories of the spares that this process has wiped
 }
 
 // NewManager touches nothing on disk.
 func NewManager(repo *gitcore.Repo, options Options) *Manager {
-	m := &Manager{Options: options, repo: repo, home: Home(repo)}
+	m := &Manager{Options: options, repo: repo, home: Home(repo), recycled: &sync.Map{}}
 	m.included = sync.OnceValues(m.listIncluded)
 	return m
 }

@@ -3,6 +3,7 @@
 package worktree
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,9 +42,32 @@ func Home(repo *gitcore.Repo) string {
 // TrailerLine marks a commit as a task's.
 func TrailerLine(project, id string) string { return Trailer + ": " + project + "/" + id }
 
+// HandoffLine marks a commit as the protected part of a task.
+func HandoffLine(project, id string) string { return "Sdj-Handoff: " + project + "/" + id }
+
 // IsTaskBranch reports whether a branch is named like a task's.
 func IsTaskBranch(branch string) bool {
 	return strings.HasPrefix(branch, BranchPrefix) && strings.Count(branch, "/") == 2
+}
+
+// CheckRoom returns an InputError if no task could get a branch or a worktree.
+func (m *Manager) CheckRoom() error {
+	for _, branch := range []string{strings.TrimSuffix(BranchPrefix, "/"), BranchPrefix + m.Project} {
+		if id, err := m.repo.Resolve(gitcore.BranchRef(branch)); err != nil || id != "" {
+			return cmp.Or(err, gitcore.Invalid("GIT-001: your branch %s is in the way of the tasks' branches; rename it with `git branch -m`", branch))
+		}
+	}
+	if err := CheckHome(m.repo); err != nil {
+		return gitcore.Invalid("GIT-001: the worktrees go in %s, which has to be a directory that you can write or create: %v", m.home, err)
+	}
+	return nil
+}
+
+// hideHome keeps the worktrees out of the status of a checkout that holds this repository.
+func (m *Manager) hideHome() {
+	if gitcore.Discover(filepath.Dir(m.home)).GitDir != "" && os.MkdirAll(m.home, 0o777) == nil {
+		_ = os.WriteFile(filepath.Join(m.home, ".gitignore"), []byte("/*\n"), 0o666) // else they merely show
+	}
 }
 
 // CheckHome makes a directory where worktrees go, or where their home would, and removes it again.

@@ -65,15 +65,25 @@ func relocate(c gitcore.Checkout, dir string) (gitcore.Checkout, error) {
 func (m *Manager) anySpare(at gitcore.OID) (gitcore.Checkout, error) {
 	for _, name := range namesIn(m.poolDir()) {
 		spare, ok, err := m.repo.FindWorktree(filepath.Join(m.poolDir(), name))
-		if err != nil || ok && isSpare(spare) && spare.Linked() {
+		if err != nil || ok && isSpare(spare) && spare.Linked() && m.untouched(spare) {
 			return spare, err
 		}
 	}
+	m.hideHome()
 	spare, err := m.repo.AddWorktree(m.newSpareDir(), at)
 	if err != nil {
 		return spare, err
 	}
 	return spare, markSpare(spare)
+}
+
+// untouched reports whether nobody has put a file into a spare since an earlier run left it.
+func (m *Manager) untouched(spare gitcore.Checkout) bool {
+	if _, ours := m.recycled.LoadAndDelete(spare.Dir); ours {
+		return true
+	}
+	extra, err := spare.Unindexed()
+	return err == nil && len(extra) == 0
 }
 
 // namesIn takes a directory that is not there for an empty one.
@@ -101,7 +111,8 @@ func (m *Manager) recycle(c gitcore.Checkout) error {
 		return err
 	}
 	defer lock.Close()
-	_, err = relocate(c, m.newSpareDir())
+	c, err = relocate(c, m.newSpareDir())
+	m.recycled.Store(c.Dir, true)
 	return err
 }
 

@@ -25,21 +25,6 @@ type preparation struct {
 	NestedBefore  []string    `json:"nested_before,omitempty"`
 }
 
-// undo returns the edits that take the preparation out of changes.
-func (p preparation) undo(changes []gitcore.Change) []gitcore.Change {
-	made := make(map[string]gitcore.Change, len(p.Made))
-	for _, change := range p.Made {
-		made[change.Path] = change
-	}
-	var edits []gitcore.Change
-	for _, change := range changes {
-		if by, found := made[change.Path]; found && by.New == change.New {
-			edits = append(edits, gitcore.Change{Path: change.Path, New: by.Old})
-		}
-	}
-	return edits
-}
-
 // outdated reports whether setup has to run (again) for a tree.
 func (m *Manager) outdated(p preparation, tree gitcore.OID) (bool, error) {
 	if p.For == "" || p.SetupID != m.SetupID {

@@ -35,7 +35,8 @@ func (t *Task) converted(change gitcore.Change) bool {
 // Leftovers are files in a worktree that will not land.
 type Leftovers struct {
 	Ignored []string
-	Undone  []string // changed by what Preserve ran, and put back
+	Undone  []string    // changed by what Preserve ran, and put back
+	Was     gitcore.OID // the tree of the files before that
 	BySetup []string
 }
 
@@ -55,11 +56,11 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 		}
 		return run()
 	})
-	status, err := t.restore(work.files)
+	status, was, err := t.restore(work.files)
 	if err == nil {
 		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())
 	}
-	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), gitcore.Paths(t.state.Preparation.Made)}
+	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), was, gitcore.Paths(t.state.Preparation.Made)}
 	return left, errors.Join(runErr, err)
 }
 
@@ -76,21 +77,26 @@ func (t *Task) staged(run func() error) error {
 	return errors.Join(run(), linkIndex(t.path(aside), t.path(realIndex)))
 }
 
-// restore makes the files that are not ignored hold a tree.
-func (t *Task) restore(files gitcore.OID) (gitcore.Status, error) {
+// restore makes the files that are not ignored hold a tree. If they did not, it returns the tree that they held.
+func (t *Task) restore(files gitcore.OID) (status gitcore.Status, was gitcore.OID, err error) {
 	scratch := t.scratch()
 	if err := t.state.Byproducts.add(t.checkout, nil); err != nil { // no agent has run since the capture
-		return gitcore.Status{}, err
+		return status, "", err
 	}
-	status, err := statusWithout(scratch, t.foreign)
-	if err == nil && status.Dirty() {
-		if err = scratch.Stage(status); err == nil {
+	if status, err = statusWithout(scratch, t.foreign); err != nil {
+		return status, "", err
+	}
+	if status.Dirty() {
+		if err := scratch.Stage(status); err != nil {
+			return status, "", err
+		}
+		if was, err = scratch.WriteTree(); err == nil {
 			err = scratch.ResetFiles(files)
 		}
-	}
-	if err != nil {
-		return status, err
+		if err != nil {
+			return status, was, err
+		}
 	}
 	t.state.Frozen = frozen{}
-	return status, t.save()
+	return status, was, t.save()
 }

@@ -78,6 +78,7 @@ type Queue struct {
 	missed   map[string]int  // how many stacks have waited for a task in vain
 	suspects map[string]bool // tasks that have made a stack fail
 	movedAt  time.Time
+	lineage  lineage
 	gc       gitcore.GCWatch // since the round began
 
 	verdicts map[gitcore.OID]error // by tree; guarded by the OS lock and turn
@@ -306,6 +307,7 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	switch {
 	case err == nil:
 		q.movedAt = time.Now()
+		q.lineage.advance(top.ID)
 		for _, l := range layers {
 			l.finish(l.merge.ID, nil)
 		}
@@ -321,9 +323,9 @@ func (q *Queue) publish(ctx context.Context, tip gitcore.Commit, layers []layer)
 	return false, fmt.Errorf("land on %s: %w", q.target.Name, err)
 }
 
-// Close returns the worktree that verified merged trees to the pool.
+// Close returns the worktree that verified merged trees to the pool, unless it holds a setup that the next run can use.
 func (q *Queue) Close() error {
-	if !gitcore.Exists(q.bench.dir) {
+	if q.target.manager.SetupID != "" || !gitcore.Exists(q.bench.dir) {
 		return nil
 	}
 	lock, err := q.target.manager.repo.TryLock(q.bench.lockName())

@@ -30,6 +30,9 @@ func (t *Task) Remove() error {
 	if err := t.checkout.DropBranch(t.Branch, t.Head.ID); err != nil {
 		return err
 	}
+	if !t.Fresh { // a shell or an editor may be open there, and would follow it to the next task
+		return t.checkout.Delete()
+	}
 	return t.manager.recycle(t.checkout)
 }
 

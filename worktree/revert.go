@@ -11,13 +11,7 @@ func (m *Manager) Revert(tree gitcore.OID, commit gitcore.Commit) (gitcore.OID, 
 	if err != nil {
 		return "", err
 	}
-	// Two throw-away children of the commit make it the base of the merge.
-	batch := m.repo.NewBatch()
-	ours, theirs := batch.Draft(tree, commit.ID), batch.Draft(parent.Tree, commit.ID)
-	if err := batch.Flush(); err != nil {
-		return "", err
-	}
-	merge, err := m.repo.MergeTree(ours, theirs)
+	merge, err := m.mergeTrees(commit.ID, tree, parent.Tree)
 	if err == nil && merge.Conflicted {
 		err = &ConflictError{Files: merge.Files}
 	}

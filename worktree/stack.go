@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,11 @@ type layer struct {
 // that it cannot cost a second search.
 func (q *Queue) stack(ctx context.Context, tip gitcore.Commit, tickets []*ticket) []layer {
 	var layers []layer
+	for _, t := range tickets {
+		if has, err := q.lineage.has(q.target.manager.repo, tip.ID, t.Base); err != nil || !has {
+			t.finish("", cmp.Or(err, ErrStranded))
+		}
+	}
 	for _, t := range tickets {
 		if t.finished() || len(layers) > 0 && (q.suspects[t.Task] || q.suspects[layers[0].Task]) {
 			continue

@@ -27,11 +27,14 @@ func (t Target) ref() string {
 	return gitcore.BranchRef(t.Name)
 }
 
+// ErrNoTarget means that a target was deleted or renamed.
+var ErrNoTarget = errors.New("the target branch does not exist")
+
 // Tip is the branch's newest commit.
 func (t Target) Tip() (gitcore.Commit, error) {
 	tip, err := t.manager.repo.ReadCommit(t.ref())
 	if err == nil && tip.ID == "" {
-		err = gitcore.Invalid("the target branch %s has no commits; make a first commit on it, or set `target` in .specdojo/exec-defaults.yaml", t.Name)
+		err = gitcore.Invalid("%w: %s. Bring that branch back; or release its tasks with `git sdj release`, which keeps their work, and run them for another", ErrNoTarget, t.Name)
 	}
 	return tip, err
 }

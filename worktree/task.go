@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"sdj/gitcore"
 )
@@ -17,6 +18,8 @@ type Task struct {
 	Fresh  bool           // made just now, so it holds no earlier work
 	Head   gitcore.Commit // the tip of the branch
 	Base   gitcore.Commit // the newest commit of the target that the worktree contains
+	// Stranded means that the target no longer has Base, as after a reset or a rebase. CatchUp mends that.
+	Stranded bool
 
 	manager  *Manager
 	id       string
@@ -27,13 +30,17 @@ type Task struct {
 // taskState is what Git cannot tell about a worktree. It lives in the
 // worktree's Git directory, where a confined agent cannot write.
 type taskState struct {
+	Base        gitcore.OID `json:"base,omitempty"` // Task.Base, which Git cannot tell once the target is rewritten
 	Preparation preparation `json:"preparation"`
 	Byproducts  byproducts  `json:"byproducts,omitzero"`
 	// Merging is a commit of the target that the files may contain before the branch says so.
 	Merging   gitcore.OID `json:"merging,omitempty"`
 	Frozen    frozen      `json:"frozen,omitzero"`
 	Conflicts []string    `json:"conflicts,omitempty"`
-	Shared    gitcore.OID `json:"shared,omitempty"`
+	// Undecided is the files as a merge left them whose conflict no markers show.
+	Undecided map[string]gitcore.OID `json:"undecided,omitempty"`
+	Shared    gitcore.OID            `json:"shared,omitempty"`
+	Visit     *visit                 `json:"visit,omitempty"` // while an agent is in the user's checkout
 	// InPlace is what the agent did in the user's own checkout.
 	InPlace []gitcore.Change `json:"in_place,omitempty"`
 }
@@ -92,6 +99,11 @@ func (t *Task) create(target gitcore.Commit) (err error) {
 			return err
 		}
 	}
+	if t.Head.ID != "" {
+		if err := t.checkBranchIsFree(); err != nil {
+			return err
+		}
+	}
 	t.state = taskState{}
 	if t.checkout, err = m.takeSpare(t.Dir, target.ID); err != nil {
 		return err
@@ -108,10 +120,26 @@ func (t *Task) create(target gitcore.Commit) (err error) {
 	if err := keepIndex(t.checkout); err != nil {
 		return err
 	}
-	if err := os.Remove(t.path(spareMark)); err != nil {
+	if err := t.findBase(target); err != nil {
 		return err
 	}
-	return t.findBase(target)
+	if err := t.save(); err != nil {
+		return err
+	}
+	return os.Remove(t.path(spareMark))
+}
+
+func (t *Task) checkBranchIsFree() error {
+	other, err := t.checkedOutElsewhere()
+	switch {
+	case err != nil || other.Dir == "":
+		return err
+	case !gitcore.Exists(other.Dir):
+		return gitcore.Refuse("GIT-001", "the task's worktree was last at %s; move it to %s or, if it is deleted, run `git worktree prune`", other.Dir, t.Dir)
+	case strings.HasPrefix(filepath.Base(other.GitDir), sparePrefix):
+		return gitcore.Refuse("GIT-001", "the task's worktree is at %s; move it to %s", other.Dir, t.Dir)
+	}
+	return gitcore.Refuse("GIT-001", "branch %s is checked out in %s; switch to another branch there", t.Branch, other.Dir)
 }
 
 // deleteAt removes the worktree at dir, if there is one or an entry for one.
@@ -145,22 +173,6 @@ func (t *Task) tracked() []gitcore.OID {
 		return []gitcore.OID{t.Base.Tree, t.Head.Tree}
 	}
 	return []gitcore.OID{t.Head.Tree}
-}
-
-func (t *Task) findBase(target gitcore.Commit) error {
-	newest := t.Head.ID
-	if other := t.checkout.MergeHead(); other != "" {
-		newest = other
-	}
-	base, err := t.manager.repo.MergeBase(newest, target.ID)
-	if err != nil {
-		return err
-	}
-	if base == "" {
-		return gitcore.Refuse("GIT-001", "branch %s shares no history with the target; rename or delete it", t.Branch)
-	}
-	t.Base, err = t.manager.repo.ReadCommit(string(base))
-	return err
 }
 
 // Tampered describes how HEAD or the .git pointer differs from what we left
@@ -197,3 +209,15 @@ func (t *Task) Save(name string, note any) error { return saveNote(t.checkout, n
 
 // Load reads a note, and leaves it untouched if there is none.
 func (t *Task) Load(name string, note any) error { return loadNote(t.checkout, name, note) }
+
+func (t *Task) checkedOutElsewhere() (gitcore.Checkout, error) {
+	all, err := t.manager.repo.Worktrees()
+	for _, c := range all {
+		branch, _ := c.Branch() // an entry that is being removed holds no branch
+		operation, _ := c.Operation(t.Branch)
+		if c.Dir != t.Dir && c.GitDir != t.checkout.GitDir && (branch == t.Branch || operation != "") {
+			return c, nil
+		}
+	}
+	return gitcore.Checkout{}, err
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -58,9 +57,13 @@ func (t *Task) Thaw() error {
 	if err := errors.Join(trustIndex(t.checkout), t.scratch().LoadIndex(files)); err != nil {
 		return err
 	}
-	files, err := t.withLaterEdits()
-	if err == nil {
-		_, err = t.restore(files)
+	status, err := statusWithout(t.scratch(), t.foreign)
+	if err != nil {
+		return err
+	}
+	later := t.afterCrash(t.state.Frozen, t.Dir)
+	if files, err = stageExcept(t.scratch(), status, func(path string) bool { return !later(path) }); err == nil {
+		_, _, err = t.restore(files)
 	}
 	return err
 }
@@ -74,22 +77,13 @@ func (t *Task) KeepAsIs() error {
 	return errors.Join(trustIndex(t.checkout), t.save())
 }
 
-// withLaterEdits adds what has changed since the runner's death to the scratch index.
-func (t *Task) withLaterEdits() (gitcore.OID, error) {
-	alive := t.state.Frozen.Since
+// afterCrash tells the files below root that have changed since the runner's death.
+func (t *Task) afterCrash(f frozen, root string) func(path string) bool {
+	alive := f.Since
 	if info, err := os.Stat(t.path(pulseFile)); err == nil && info.ModTime().After(alive) {
 		alive = info.ModTime()
 	}
-	status, err := statusWithout(t.scratch(), t.foreign)
-	if err != nil {
-		return "", err
-	}
-	older := func(name string) bool { return !changedAt(filepath.Join(t.Dir, name)).After(alive.Add(afterlife)) }
-	later := gitcore.Status{Changed: slices.DeleteFunc(status.Changed, older), Deleted: slices.DeleteFunc(status.Deleted, older)}
-	if err := t.scratch().Stage(later); err != nil {
-		return "", err
-	}
-	return t.scratch().WriteTree()
+	return func(path string) bool { return changedAt(filepath.Join(root, path)).After(alive.Add(afterlife)) }
 }
 
 // changedAt goes by the directory for a file that is gone.

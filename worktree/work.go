@@ -58,6 +58,14 @@ func snapshot(c gitcore.Checkout, foreign func(path string) bool) (gitcore.OID, 
 	return tree, status, err
 }
 
+// stageExcept stores the files as a tree, but leaves some as the index has them.
+func stageExcept(c gitcore.Checkout, status gitcore.Status, leave func(path string) bool) (gitcore.OID, error) {
+	if err := c.Stage(gitcore.Status{Changed: slices.DeleteFunc(status.Changed, leave), Deleted: slices.DeleteFunc(status.Deleted, leave)}); err != nil {
+		return "", err
+	}
+	return c.WriteTree()
+}
+
 func (t *Task) snapshot() (gitcore.OID, gitcore.Status, error) {
 	if err := linkIndex(t.path(headIndex), t.path(workIndex)); err != nil {
 		return "", gitcore.Status{}, err
@@ -94,7 +102,11 @@ func (t *Task) workOf(files gitcore.OID) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	if undo := t.state.Preparation.undo(changes); len(undo) > 0 {
+	undo, err := t.withoutSetup(changes)
+	if err != nil {
+		return Work{}, err
+	}
+	if len(undo) > 0 {
 		tree, err := repo.EditTree(files, undo)
 		if err != nil {
 			return Work{}, err
@@ -127,4 +139,26 @@ func changedSubmodules(c gitcore.Checkout) ([]string, error) {
 func (t *Task) Novel(work Work, target gitcore.Commit) ([]gitcore.Change, error) {
 	theirs, err := t.manager.repo.DiffTrees(t.Base.Tree, target.Tree)
 	return subtract(work.Changes, theirs), err
+}
+
+// ReadChanges calls visit with the content before and after each change that
+// leaves a file. The slices are valid only during the call, and nil past gitcore.MaxObjectSize.
+func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(change gitcore.Change, before, after []byte)) error {
+	var names []string
+	var files []gitcore.Change
+	for _, change := range changes {
+		if change.New.ID != "" && change.New.Mode != gitcore.ModeSubmodule {
+			names = append(names, string(change.Old.ID), string(change.New.ID))
+			files = append(files, change)
+		}
+	}
+	var before []byte
+	return repo.ReadMany(names, func(i int, object gitcore.Object) error {
+		if i%2 == 0 {
+			before = append(before[:0], object.Data...)
+		} else {
+			visit(files[i/2], before, object.Data)
+		}
+		return nil
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sdj/cmd/internal/textfile"
 )
 
@@ -45,7 +47,7 @@ type Result struct {
 const decoration = " \t\r\n`~*"
 
 // ParseResult reads the result line that ends message. One that has more text
-// after it was only quoted, and does not count. A malformed one is an error,
+// after it was only quoted, and does not count unless it gives up. A malformed one is an error,
 // never a success.
 func ParseResult(message string) (Result, error) {
 	body := strings.TrimRight(message, decoration)
@@ -80,10 +82,14 @@ func lastResultLine(body string) (start int, payload string) {
 		offset += len(line)
 	}
 	payload = strings.TrimPrefix(strings.TrimLeft(payload, decoration), "json")
-	if goesOn(payload) {
-		return -1, ""
+	if !goesOn(payload) {
+		return start, payload
 	}
-	return start, payload
+	var first json.RawMessage
+	if json.NewDecoder(strings.NewReader(payload)).Decode(&first) == nil && strings.EqualFold(gjson.GetBytes(first, "status").Str, string(Blocked)) {
+		return start, string(first)
+	}
+	return -1, ""
 }
 
 // goesOn reports whether more lines follow the JSON. An object that is broken,

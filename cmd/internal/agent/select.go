@@ -49,7 +49,7 @@ func Fitting(members config.Members, need Need) ([]config.Member, error) {
 func (n Need) candidates(members config.Members) (config.Members, error) {
 	agents := slices.DeleteFunc(slices.Clone(members), func(m config.Member) bool { return m.Type != config.Agent })
 	if len(agents) == 0 {
-		return nil, gitcore.Invalid("SEL-001: no agent is listed in %s; run `git sdj init` to write that file, or add an agent to it", config.MembersFile)
+		return nil, gitcore.Invalid("SEL-001: no agent is listed in %s; add one there or, if the file is missing, run `git sdj init`", config.MembersFile)
 	}
 	if n.Member == "" {
 		return agents, nil
@@ -86,7 +86,7 @@ func (n Need) misfits(m config.Member) (reasons []string) {
 }
 
 func hasCapability(m config.Member, capability string) bool {
-	return slices.ContainsFunc(m.Capabilities, func(has string) bool { return strings.EqualFold(has, capability) })
+	return slices.ContainsFunc(m.Capabilities, func(has string) bool { return config.SameName(has, capability) })
 }
 
 func priority(m config.Member) int {

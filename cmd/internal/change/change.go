@@ -8,7 +8,6 @@ import (
 	"sdj/cmd/internal/runner"
 	"sdj/events"
 	"sdj/gitcore"
-	"sdj/worktree"
 )
 
 // Diff is a task's change.
@@ -55,24 +54,4 @@ func (r Reader) trees(task events.Entry) (from, to gitcore.OID, err error) {
 		return "", "", err
 	}
 	return manager.Inspect(task.ID, tip)
-}
-
-// RequireMerged refuses while the task's branch has commits that its target lacks (GIT-002).
-func RequireMerged(repo *gitcore.Repo, project string, task events.Entry) error {
-	branch := worktree.Branch(project, task.ID)
-	work, err := repo.Resolve(gitcore.BranchRef(branch))
-	if err != nil || work == "" {
-		return err
-	}
-	target, err := repo.Resolve(gitcore.BranchRef(task.Claim.Target))
-	if err != nil {
-		return err
-	}
-	if target != "" {
-		if merged, err := repo.IsAncestor(work, target); err != nil || merged {
-			return err
-		}
-	}
-	return gitcore.Refuse("GIT-002", "cannot complete %s: branch %s has commits that %s lacks; "+
-		"land them with `git sdj land %[1]s`, or delete the branch if they are not wanted", task.ID, branch, task.Claim.Target)
 }

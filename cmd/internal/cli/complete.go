@@ -1,14 +1,16 @@
 package cli
 
 import (
-	"sdj/cmd/internal/change"
+	"errors"
+
+	"sdj/cmd/internal/runner"
 	"sdj/events"
 )
 
 type completeCmd struct{ Move }
 
 func (*completeCmd) Help() string {
-	return `Done means merged: this is refused while the task's branch has commits that its target lacks (GIT-002).
+	return `Done means merged: this is refused while the task's branch or worktree has work that its target lacks (GIT-002).
 
 Example:
 
@@ -21,10 +23,11 @@ func (c *completeCmd) Run(app *App) error {
 		if err != nil {
 			return stored, err
 		}
-		task, err := tx.Entry(c.ID)
-		if err != nil {
+		entry, entryErr := tx.Entry(c.ID)
+		task, taskErr := tx.Task(c.ID)
+		if err := errors.Join(entryErr, taskErr); err != nil {
 			return stored, err
 		}
-		return stored, change.RequireMerged(app.repo, app.Project, task)
+		return stored, runner.CheckCompletable(app.repo, app.Project, task, entry.Claim)
 	})
 }

@@ -106,7 +106,7 @@ func (r *Rests) Clear(m config.Member, began time.Time) {
 func Describe(m config.Member, r Rest) string {
 	switch {
 	case r.Class == config.LimitAuth:
-		return Account(m) + " is not logged in, so it gets no more tasks in this run; log in, and run again"
+		return Account(m) + " is not logged in, so it gets no more tasks in this run; log in, then `git sdj resume` the blocked task and run again"
 	case r.Until.IsZero():
 		return fmt.Sprintf("%s is limited (%s) with no known end, so it gets no more tasks in this run", Account(m), r.Class)
 	}

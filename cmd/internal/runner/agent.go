@@ -13,7 +13,6 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/transcript"
 	"sdj/events"
-	"sdj/protect"
 	"sdj/protect/confine"
 	"sdj/worktree"
 )
@@ -51,27 +50,7 @@ func (j *job) editOnce(ctx context.Context) error {
 	}
 	j.memo.Edited, j.memo.Unchanged = true, answer.Status == agent.Unchanged && strings.TrimSpace(answer.Summary) != ""
 	j.memo.Summary, j.memo.Handoff = j.latest().Summary, cmp.Or(answer.Handoff, j.memo.Handoff)
-	return j.remember()
-}
-
-func (j *job) editInPlace(work func(dir string) error) error {
-	before, err := j.protected.Scan(j.Repo.Root)
-	if err != nil {
-		return err
-	}
-	err = j.tree.InPlace(func() error { return work(j.Repo.Root) })
-	after, scanErr := j.protected.Scan(j.Repo.Root) // ignored files are not copied, so the guards would miss them
-	if touched := protect.Changed(before, after); scanErr == nil && len(touched) > 0 && asSetback(err) == nil {
-		return protectedSetback(touched)
-	}
-	if refusal, ok := errors.AsType[*worktree.InPlaceError](err); ok {
-		reason := events.BlockGitState
-		if refusal.Mixed != nil {
-			reason = events.BlockConflict
-		}
-		return stop(reason, "%v", refusal)
-	}
-	return errors.Join(err, scanErr)
+	return errors.Join(j.tree.Decided(), j.remember())
 }
 
 // ask starts a member with a plan, and returns its answer. The run is added to

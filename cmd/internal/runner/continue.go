@@ -34,7 +34,7 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 		if entry, err = state.Entry(id); err != nil {
 			return err
 		}
-		return r.checkContinuable(entry, how)
+		return r.checkContinuable(state, entry, how)
 	})
 	if err != nil {
 		return Summary{}, err
@@ -68,7 +68,7 @@ func (h *byHand) pick(p *round) (err error) {
 	case err != nil || p.schedule.jobs[h.id] != nil || p.passed[h.id] || slices.Contains(p.summary.Done, h.id):
 		return err
 	case h.last == nil || h.last.cancel == nil: // not started yet, or picked in a write that lost a race
-		if err := p.checkContinuable(entry, h.how); err != nil {
+		if err := p.checkContinuable(p.tx.State, entry, h.how); err != nil {
 			return err
 		}
 		return h.take(p, entry)
@@ -122,7 +122,7 @@ func (p *round) overlapping(j *job) (string, error) {
 	return "", nil
 }
 
-func (r *Runner) checkContinuable(entry events.Entry, how entrance) error {
+func (r *Runner) checkContinuable(state *events.State, entry events.Entry, how entrance) error {
 	if entry.State != events.Blocked && entry.State != events.Doing {
 		next := "there is nothing left to do"
 		if entry.State == events.Todo {
@@ -138,6 +138,9 @@ func (r *Runner) checkContinuable(entry events.Entry, how entrance) error {
 	}
 	if h := holder(entry.Claim.Run); entry.State == events.Doing && h.leased() && !r.madeHere(entry.Claim.Run) {
 		return gitcore.Refuse("STA-001", "another worker holds %s; a run takes it over once its lease has expired", entry.ID)
+	}
+	if task, err := state.Task(entry.ID); err != nil || how == approved && (task.Milestone || task.Mode == events.ModeReview) {
+		return err
 	}
 	kept, err := r.worktrees.Kept(entry.ID)
 	if err == nil && !kept && how != resumed {

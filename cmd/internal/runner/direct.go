@@ -33,6 +33,9 @@ func refusalOf(err error, what string) error {
 	if _, already := errors.AsType[*gitcore.Refusal](err); already {
 		return err
 	}
+	if errors.Is(err, worktree.ErrStranded) {
+		return gitcore.Refuse("GIT-002", "%s, because the target was rewritten meanwhile; repeat the command", what)
+	}
 	if failure := asSetback(err); failure != nil {
 		return gitcore.Refuse("GIT-002", "%s, so the target is unchanged (%s): %s", what, failure.reason, failure.detail)
 	}

@@ -9,19 +9,6 @@ import (
 	"sdj/worktree"
 )
 
-// holdsCommit is IsAncestor for an id that this clone may never have fetched.
-func (r *Runner) holdsCommit(tip, id gitcore.OID) (bool, error) {
-	for _, name := range []gitcore.OID{tip, id} {
-		if !isObjectID(name) {
-			return false, nil
-		}
-		if known, err := r.Repo.ReadCommit(string(name)); err != nil || known.ID == "" {
-			return false, err
-		}
-	}
-	return r.Repo.IsAncestor(id, tip)
-}
-
 // findMerge returns the commit by which all of head reached the target, going by Git alone, or "".
 func (r *Runner) findMerge(task string, head gitcore.OID, tip gitcore.Commit) (gitcore.OID, error) {
 	if known, err := r.Repo.ReadCommit(string(head)); err != nil || known.ID == "" {

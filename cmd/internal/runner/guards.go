@@ -1,12 +1,18 @@
 package runner
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"sdj/cmd/internal/config"
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/protect"
+	"sdj/protect/confine"
 	"sdj/worktree"
 )
 
@@ -101,7 +107,7 @@ func (j *job) guard() (change, error) {
 		return c, err
 	}
 	if c.nothingNew && !j.memo.Unchanged && len(j.memo.Allowed) == 0 && (c.empty || !j.entrance.withoutAgent()) {
-		detail := "the worktree holds nothing that the target lacks"
+		detail := fmt.Sprintf("the worktree holds nothing that the target lacks; if the work is there already, run `git sdj unblock %s` and `git sdj complete %[1]s`", j.task.ID)
 		if result := j.latest(); result.Phase == string(PhaseEdit) {
 			detail = strings.TrimSpace("the agent changed nothing\n" + strings.TrimSpace(result.Detail+"\n"+result.Summary))
 		}
@@ -122,14 +128,49 @@ func (j *job) admit(c change) error {
 		return err
 	}
 	if outside := protect.Outside(j.task.Paths, gitcore.Paths(c.novel)); len(outside) > 0 {
-		return stop(events.BlockOutOfScope, "GIT-002: %s lies outside the task's paths (%s); to allow it, use `git sdj edit %s --path` and then `git sdj land %[3]s`",
-			worktree.List(outside), strings.Join(j.task.Paths, ", "), j.task.ID)
+		return j.outOfScope(outside)
 	}
-	marked, err := j.tree.Unresolved(c.Work)
+	if err := j.checkLinks(c); err != nil {
+		return err
+	}
+	return j.checkConflicts(c)
+}
+
+func (j *job) outOfScope(outside []string) *setback {
+	edit := config.Command{"git", "sdj", "edit", j.task.ID}
+	for _, path := range slices.Concat(j.task.Paths, outside[:min(len(outside), 20)]) {
+		edit = append(edit, "--path", path)
+	}
+	return stop(events.BlockOutOfScope, "GIT-002: %s lies outside the task's paths (%s)\n"+
+		"`git sdj resume %s` has the agent take that back. To allow it, run `%s` and then `git sdj land %[3]s`.",
+		worktree.List(outside), strings.Join(j.task.Paths, ", "), j.task.ID, edit)
+}
+
+// checkLinks finds symlinks that pass the checks only because the worktree is still there.
+func (j *job) checkLinks(c change) error {
+	for _, file := range c.novel {
+		if file.New.Mode != gitcore.ModeSymlink {
+			continue
+		}
+		if to, _ := os.Readlink(filepath.Join(j.tree.Dir, file.Path)); filepath.IsAbs(to) && confine.Contains(j.tree.Dir, to) {
+			return stop(events.BlockVerifyFailed, "GIT-002: %s links to %s, which goes with the worktree; make it a relative link", file.Path, to).forRepair()
+		}
+	}
+	return nil
+}
+
+func (j *job) checkConflicts(c change) error {
+	marked, markedErr := j.tree.Unresolved(c.Work)
 	if len(marked) > 0 {
-		failure := stop(events.BlockConflict, "GIT-003: conflict markers are left in %s", worktree.List(marked))
-		failure.repairable = true
-		return failure
+		return stop(events.BlockConflict, "GIT-003: conflict markers are left in %s", worktree.List(marked)).forRepair()
 	}
-	return err
+	undecided, err := j.tree.Undecided(c.Work)
+	if len(undecided) == 0 {
+		return errors.Join(markedErr, err)
+	}
+	if !j.entrance.withoutAgent() {
+		return stop(events.BlockConflict, "GIT-003: nobody has resolved the conflict in %s", worktree.List(undecided)).forRepair()
+	}
+	return errors.Join(j.tree.Decided(), stop(events.BlockConflict, "GIT-003: nobody has resolved the conflict in %s, which no markers show; "+
+		"put it right in %s, or leave it as it is there, and run `git sdj land %s` again", worktree.List(undecided), j.tree.Dir, j.task.ID))
 }

@@ -1,9 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 
@@ -42,6 +42,11 @@ func (r *Runner) Handoff(ctx context.Context, id string, apply bool) (h Handoff,
 		return h, err
 	}
 	defer j.lock.Close()
+	if apply && j.tree.Stranded {
+		if err := j.catchUp(false); err != nil {
+			return h, refusalOf(err, "the protected change cannot land")
+		}
+	}
 	c, err := j.capture()
 	if err != nil {
 		return h, err
@@ -141,13 +146,14 @@ func (j *job) applyHandoff(h *Handoff, wanted []gitcore.Change, tree gitcore.OID
 		}
 	}
 	h.Applied, j.memo.Allowed = true, append(j.memo.Allowed, wanted...)
+	j.memo.HandedOff = cmp.Or(h.MergeCommit, j.memo.HandedOff)
 	j.memo.Feedback = "A human has " + note.Msg + ". Leave those files as they are, and finish the rest of the task."
 	return errors.Join(j.notePrepared(), j.remember())
 }
 
 func (j *job) landHandoff(tree gitcore.OID, note events.Event) (gitcore.OID, error) {
 	subject := commitMessage(j.Config.CommitMessage, events.Task{ID: j.task.ID, Title: "Apply the protected part of the task"}, j.project, j.By)
-	message := fmt.Sprintf("%s\n\nSdj-Handoff: %s/%s\n", subject, j.project, j.task.ID)
+	message := subject + "\n\n" + worktree.HandoffLine(j.project, j.task.ID) + "\n"
 	head, err := j.Repo.WriteCommit(j.ctx, gitcore.NewCommit{Tree: tree, Parents: []gitcore.OID{j.tree.Base.ID}, Message: message})
 	if err != nil {
 		return "", err

@@ -30,6 +30,8 @@ const (
 
 func (e entrance) byHand() bool { return e == resumed || e.withoutAgent() }
 
+func (e entrance) carriesOn() bool { return e == recovered || e == due }
+
 func (e entrance) withoutAgent() bool { return e == landedByHand || e == approved }
 
 // job is one runner's turn at one task.
@@ -91,7 +93,8 @@ type memo struct {
 
 	Allowed []gitcore.Change `json:"allowed,omitempty"` // protected changes that a human has let through
 
-	Pending []evidence `json:"pending,omitempty"` // not on the ledger yet
+	HandedOff gitcore.OID `json:"handed_off,omitempty"` // the merge by which the last of those landed
+	Pending   []evidence  `json:"pending,omitempty"`    // not on the ledger yet
 }
 
 const memoNote = "memo"
@@ -127,10 +130,13 @@ func (j *job) run(ctx context.Context) {
 
 func (j *job) perform(ctx context.Context) error {
 	if j.task.Milestone {
-		return j.complete("", "everything that it needs is finished")
+		return j.completeWithoutWork("everything that it needs is finished")
+	}
+	if j.task.Mode == events.ModeReview && j.entrance == approved {
+		return j.completeWithoutWork("the review passed, and is approved")
 	}
 	j.say(PhaseStart, "%s (%s)", j.task.Title, j.entrance)
-	if err := j.awaitNeeds(); err != nil {
+	if err := j.checkNeeds(); err != nil {
 		return err
 	}
 	if j.task.Mode == events.ModeReview {
@@ -231,13 +237,27 @@ func firstLine(text string) string {
 	return line
 }
 
+// completeWithoutWork finishes a milestone or a review task, which may have been an edit before.
+func (j *job) completeWithoutWork(why string) error {
+	if err := CheckCompletable(j.Repo, j.project, j.task, j.claim); err != nil {
+		return err
+	}
+	if j.task.Approve && j.entrance != approved {
+		return stop(events.BlockAwaitingApproval, "%s", why)
+	}
+	return j.complete("", why)
+}
+
 // completeUnchanged finishes a task whose work, if any, the target has already.
 func (j *job) completeUnchanged() error {
+	if j.task.Approve && j.entrance != approved && len(j.memo.Allowed) == 0 {
+		return stop(events.BlockAwaitingApproval, "unchanged: %s", j.memo.Summary)
+	}
 	if err := j.catchUp(false); err != nil { // so that the worktree holds nothing of its own
 		return err
 	}
 	if len(j.memo.Allowed) > 0 {
-		return j.complete("", "all of it landed through the hand-off")
+		return j.complete(j.memo.HandedOff, "all of it landed through the hand-off")
 	}
 	return j.complete("", "unchanged: "+j.memo.Summary)
 }

@@ -28,7 +28,14 @@ func commitMessage(format config.CommitMessage, task events.Task, project, membe
 		first = "do " + first // without letters in front, any case rule may match
 	}
 	header := prefix + ": " + first + " " + rest
-	return strings.TrimRight(strings.ToValidUTF8(header[:min(len(header), maxSubject)], ""), ". ")
+	if len(header) > maxSubject {
+		end := strings.LastIndexByte(header[:maxSubject+1], ' ')
+		if end < maxSubject*3/4 || end <= len(prefix)+len(": do") { // a long word is cut rather than dropped
+			end = maxSubject
+		}
+		header = strings.ToValidUTF8(header[:end], "")
+	}
+	return strings.TrimRight(header, ". ")
 }
 
 func isConventional(prefix string) bool {

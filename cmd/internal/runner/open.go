@@ -47,39 +47,57 @@ func (j *job) open() error {
 	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err != nil {
 		return err
 	}
+	if err := j.recall(); err != nil {
+		return err
+	}
+	if err := j.absorbShared(); err != nil {
+		return err
+	}
+	switch {
+	case j.entrance == retried || j.entrance.withoutAgent():
+		j.memo.Edited = true
+		if err := j.remember(); err != nil {
+			return err
+		}
+	case j.entrance.carriesOn() || j.tree.Fresh:
+	default:
+		return j.startNewRound()
+	}
+	if j.tree.Stranded {
+		return j.catchUp(false)
+	}
+	return nil
+}
+
+// recall reads how far the task had come, and makes up for what a runner would have done had it not been killed.
+func (j *job) recall() error {
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
 	for _, pending := range j.memo.Pending {
 		j.attempt = max(j.attempt, pending.Result.Attempt)
 	}
-	if err := j.mendFiles(); err != nil {
+	if err := j.mendFiles(); err != nil || j.memo.Watched == "" {
 		return err
 	}
-	carriesOn := j.entrance == recovered || j.entrance == due
-	if carriesOn {
-		if err := j.recover(); err != nil {
-			return err
-		}
+	if j.entrance.carriesOn() && j.memo.Watched != j.tree.Head.ID {
+		return stop(events.BlockGitState, "GIT-004: the worktree's HEAD moved from %s to %s while an agent ran; only the runner commits",
+			j.memo.Watched.Short(), j.tree.Head.ID.Short())
 	}
-	if j.memo.Watched != "" { // from here on it is the runner that may move HEAD
-		j.memo.Watched = ""
-		if err := j.remember(); err != nil {
-			return err
-		}
-	}
-	if err := j.absorbShared(); err != nil || carriesOn || j.tree.Fresh && !j.entrance.withoutAgent() {
-		return err
-	}
-	if j.entrance == retried || j.entrance.withoutAgent() {
-		j.memo.Edited = true
-		return j.remember()
+	j.memo.Watched = "" // from here on it is the runner that may move HEAD
+	return j.remember()
+}
+
+// startNewRound gives kept work fresh repairs and the newest target.
+func (j *job) startNewRound() error {
+	if j.entrance == claimed && len(j.history.results) == 0 && j.tree.Head.ID != j.tree.Base.ID {
+		j.say(PhaseNotice, "branch %s was there already; its commits count as this task's work", j.tree.Branch)
 	}
 	j.memo.Edited, j.memo.StandsFor, j.memo.Repairs = j.memo.StandsFor == j.brief(), "", 0
 	if err := j.remember(); err != nil {
 		return err
 	}
-	err = j.catchUp(j.entrance == resumed)
+	err := j.catchUp(j.entrance == resumed)
 	if _, conflict := errors.AsType[*worktree.ConflictError](err); conflict {
 		return nil // the agent carries on from the old base; the queue will name the conflict
 	}
@@ -91,19 +109,13 @@ func (j *job) mendFiles() error {
 	if err := j.tree.FinishCatchUp(); err != nil {
 		return err
 	}
+	if err := j.tree.FinishInPlace(); err != nil {
+		return err
+	}
 	if j.entrance.withoutAgent() {
 		return j.tree.KeepAsIs()
 	}
 	return j.tree.Thaw()
-}
-
-// recover makes up for what a runner would have done had it not been killed.
-func (j *job) recover() error {
-	if j.memo.Watched != "" && j.memo.Watched != j.tree.Head.ID {
-		return stop(events.BlockGitState, "GIT-004: the worktree's HEAD moved from %s to %s while an agent ran; only the runner commits",
-			j.memo.Watched.Short(), j.tree.Head.ID.Short())
-	}
-	return nil
 }
 
 func (j *job) catchUp(keepConflicts bool) error {

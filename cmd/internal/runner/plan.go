@@ -105,6 +105,10 @@ func (j *job) planEarlierWork(p *plan) {
 		p.section("Merge conflicts", "%s has been merged into the working directory, with conflicts in: %s.\n"+
 			"Resolve them by editing the files. Keep the intent of both sides, and leave no conflict markers.", j.target.Name, worktree.List(conflicts))
 	}
+	if unmarked := j.tree.Unmarked(); unmarked != nil {
+		p.section("Conflicts without markers", "Git has merely kept one side of: %s. They are binary, links, or deleted on one side. "+
+			"Compare each with `git show %s:PATH`, and decide; if you cannot, give up with the status \"blocked\".", worktree.List(unmarked), j.tree.Base.ID.Short())
+	}
 }
 
 func (j *job) protectedAdvice() string {

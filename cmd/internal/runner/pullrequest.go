@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,11 +39,7 @@ func proposalIn(block *events.Block) (p proposal, found bool) {
 	url, _, _ := strings.Cut(block.Detail, " ")
 	_, head, _ := strings.Cut(block.Detail, proposalLine)
 	p = proposal{url, gitcore.OID(head)}
-	return p, forge.IsURL(url) && isObjectID(p.head) && p.block(block.Reason).Detail == block.Detail
-}
-
-func isObjectID(id gitcore.OID) bool {
-	return len(id) >= 40 && strings.Trim(string(id), "0123456789abcdef") == ""
+	return p, forge.IsURL(url) && p.head.Valid() && p.block(block.Reason).Detail == block.Detail
 }
 
 // checkForge keeps a run that could open no pull request from claiming anything.
@@ -77,6 +74,9 @@ func (j *job) propose(ctx context.Context, c change) error {
 			return err
 		}
 		return j.complete(merge, "found on "+j.target.Name)
+	}
+	if onTarget, err := j.Repo.IsAncestor(j.tree.Base.ID, tip.ID); err != nil || !onTarget {
+		return cmp.Or(err, worktree.ErrStranded)
 	}
 	if err := errors.Join(j.admitHistory(tip), j.compareShared(), j.Ledger.View(j.mayLand)); err != nil {
 		return err

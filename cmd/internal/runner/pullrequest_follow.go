@@ -118,7 +118,7 @@ func (s *schedule) followOne(task proposed) error {
 		return err
 	}
 	merge := task.pull.MergeCommit.ID
-	there, err := s.holdsCommit(tip.ID, merge)
+	there, err := s.Repo.Contains(tip.ID, merge)
 	if err == nil && (!there || task.pull.State != forge.Merged) {
 		merge, err = s.findMerge(task.ID, task.head, tip)
 	}

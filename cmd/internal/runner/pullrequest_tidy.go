@@ -46,7 +46,7 @@ func (s *schedule) removeMerged(task events.Entry, pushed []gitcore.OID) error {
 	if err != nil {
 		return err
 	}
-	if there, err := s.holdsCommit(tip.ID, gitcore.OID(task.MergeCommit)); err != nil || !there {
+	if there, err := s.Repo.Contains(tip.ID, gitcore.OID(task.MergeCommit)); err != nil || !there {
 		return err
 	}
 	lock, err := LockTask(s.Repo, s.project, task.ID)
@@ -69,7 +69,7 @@ func (s *schedule) removeMerged(task events.Entry, pushed []gitcore.OID) error {
 
 func (r *Runner) removeIfPushed(tree *worktree.Task, pushed []gitcore.OID) error {
 	for _, head := range pushed {
-		if there, err := r.holdsCommit(head, tree.Head.ID); err != nil {
+		if there, err := r.Repo.Contains(head, tree.Head.ID); err != nil {
 			return err
 		} else if there {
 			return tree.Remove()

@@ -1,9 +1,13 @@
 package runner
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
+	"sdj/cmd/internal/config"
 	"sdj/events"
+	"sdj/gitcore"
 	"sdj/worktree"
 )
 
@@ -88,7 +92,7 @@ func (r *Runner) publish(target worktree.Target, landed []worktree.Landed, move 
 	if err := r.compareShared(); err != nil {
 		return err
 	}
-	return r.Ledger.Update(r.By, func(tx *events.Tx) error {
+	err := r.Ledger.Update(r.By, func(tx *events.Tx) error {
 		for _, l := range landed {
 			if err := record(tx, l); err != nil {
 				return err
@@ -96,6 +100,10 @@ func (r *Runner) publish(target worktree.Target, landed []worktree.Landed, move 
 		}
 		return r.moveTarget(tx, target, landed, move)
 	})
+	if rejected, ok := errors.AsType[*gitcore.RejectedError](err); ok && !rejected.Stale {
+		return fmt.Errorf("%w\nIf %s takes only pull requests, set `land: pr` in %s", err, target.Name, config.DefaultsFile)
+	}
+	return err
 }
 
 func (r *Runner) recordLanding(tx *events.Tx, l worktree.Landed) error {

@@ -45,9 +45,7 @@ func (j *job) verdict(ctx context.Context, reviewer config.Member, c change, dif
 		j.latest().Outcome = events.OutcomeReviewed
 		return nil
 	case answer.Verdict == agent.Fail:
-		failure := stop(events.BlockReviewRejected, "the review by %s failed: %s", reviewer.Nickname, j.latest().Summary)
-		failure.repairable = true
-		return failure
+		return stop(events.BlockReviewRejected, "the review by %s failed: %s", reviewer.Nickname, j.latest().Summary).forRepair()
 	}
 	return stop(events.BlockReviewRejected, "EXE-002: the review by %s gave no verdict, which is not a pass", reviewer.Nickname)
 }
@@ -104,7 +102,7 @@ func (j *job) reviewTarget(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return j.complete("", "the review passed")
+	return j.completeWithoutWork("the review passed")
 }
 
 // landedDiffs is what the task's needs brought to the target.

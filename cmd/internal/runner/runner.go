@@ -136,6 +136,11 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 	for _, driver := range settings.Drivers() { // Git runs these unconfined, so their scripts count like a check's
 		defaults.Verify = append(slices.Clip(defaults.Verify), config.Command{"sh", "-c", driver})
 	}
+	for _, member := range cfg.Members { // a later run would start the changed agent or reviewer
+		if len(member.Command) > 0 && !slices.Contains(member.Command, "-c") {
+			defaults.Verify = append(slices.Clip(defaults.Verify), member.Command)
+		}
+	}
 	defaults.Protect = append(slices.Clip(defaults.Protect), config.Glob(config.LoadGuard(cfg.Root).RulesFile))
 	return defaults.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
 }
@@ -143,6 +148,9 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 // begin takes the GIT-004 baseline. The returned function ends the run.
 func (r *Runner) begin(ctx context.Context, target string) (end func() error, err error) {
 	if _, err := r.Repo.Identity(); err != nil {
+		return nil, err
+	}
+	if err := r.settleDeposits(); err != nil {
 		return nil, err
 	}
 	if err := r.sandbox.Open(r.notice); err != nil {

@@ -72,6 +72,11 @@ func (r *Runner) Run(ctx context.Context, ids []string) (Summary, error) {
 	if err != nil && slices.ContainsFunc(steps, func(step Step) bool { return !step.Continued }) {
 		return Summary{}, err
 	}
+	if len(steps) > 0 {
+		if err := r.worktrees.CheckRoom(); err != nil {
+			return Summary{}, err
+		}
+	}
 	return s.run(ctx, target)
 }
 
@@ -230,6 +235,11 @@ func (s *schedule) dropWithdrawn() {
 }
 
 func (s *schedule) summarise(state *events.State) error {
+	for _, id := range s.scope.named {
+		if entry, _ := state.Entry(id); entry.State == events.Cancelled {
+			s.notice("%s is cancelled", id)
+		}
+	}
 	s.summary.Blocked = s.scope.entries(state, events.Blocked)
 	for _, entry := range s.scope.entries(state, events.Todo, events.Doing) {
 		if entry.State == events.Todo {

@@ -31,6 +31,11 @@ func stop(reason events.BlockReason, format string, args ...any) *setback {
 	return &setback{reason: reason, detail: fmt.Sprintf(format, args...)}
 }
 
+func (s *setback) forRepair() *setback {
+	s.repairable = true
+	return s
+}
+
 // errPutBack releases a task that failed through no fault of its own.
 var errPutBack = errors.New("put back")
 
@@ -45,8 +50,16 @@ func asSetback(err error) *setback {
 	if dirty, ok := errors.AsType[*worktree.DirtyError](err); ok {
 		return stop(events.BlockDirtyTarget, "GIT-002: %v", dirty)
 	}
+	if inPlace, ok := errors.AsType[*worktree.InPlaceError](err); ok && inPlace.Mixed != nil {
+		return stop(events.BlockConflict, "%v", inPlace)
+	} else if ok {
+		return stop(events.BlockGitState, "%v", inPlace)
+	}
 	if settings, ok := errors.AsType[*worktree.SettingsError](err); ok {
 		return stop(events.BlockGitState, "GIT-004: %v", settings)
+	}
+	if errors.Is(err, worktree.ErrNoTarget) {
+		return stop(events.BlockGitState, "GIT-002: %v", err)
 	}
 	if sign, ok := errors.AsType[*gitcore.SignError](err); ok {
 		return stop(events.BlockHookFailed, "%v", sign)

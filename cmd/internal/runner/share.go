@@ -99,20 +99,6 @@ func (j *job) dropShared() {
 	}
 }
 
-// awaitNeeds fetches again if the ledger has come ahead of the target, as one
-// fetch in the middle of a push can see them.
-func (j *job) awaitNeeds() error {
-	if j.remote == nil {
-		return nil
-	}
-	for _, need := range j.history.prerequisites {
-		if id, err := j.Repo.Resolve(need.MergeCommit); err != nil || need.MergeCommit != "" && id == "" {
-			return errors.Join(err, j.fetch())
-		}
-	}
-	return nil
-}
-
 // FetchSharedTargets fetches what the shared work of blocked tasks builds on,
 // so that `diff` shows that work alone. After a failure it merely shows more.
 func FetchSharedTargets(ctx context.Context, ledger *events.Ledger, remote gitcore.Remote) {

@@ -27,7 +27,7 @@ func CheckStaged(repo *gitcore.Repo, root string, masker *protect.Masker) (int, 
 	}
 	ours := slices.DeleteFunc(slices.Clone(changes), func(c gitcore.Change) bool { return c.Path != guard.RulesFile && !isOurConfiguration(c.Path) })
 	if err := findSecrets(repo, masker, ours); asSetback(err) != nil {
-		return 0, gitcore.Refuse("HOOK-002", "%s; take it out, and let agents get it from the environment", asSetback(err).detail)
+		return 0, gitcore.Refuse("HOOK-002", "%s", asSetback(err).detail)
 	} else if err != nil {
 		return 0, err
 	}

@@ -43,6 +43,8 @@ func (j *job) reasonToStartOver(ctx context.Context, cause error, since gitcore.
 		return ""
 	case errors.Is(cause, errRedefined):
 		return errRedefined.Error()
+	case j.restarts < maxRestarts && errors.Is(cause, worktree.ErrStranded):
+		return cause.Error()
 	case j.restarts < maxRestarts && !withdrawn && asSetback(cause) == nil && !errors.Is(cause, errPutBack) && j.Repo.CollectedSince(since):
 		return "a git gc may have taken objects that were in use"
 	}

@@ -93,14 +93,11 @@ func (r *Runner) reached(branch string, commit gitcore.OID) (bool, error) {
 	if err := r.Repo.AwaitRef(gitcore.BranchRef(branch)); err != nil {
 		return false, err
 	}
-	if known, err := r.Repo.Resolve(string(commit)); err != nil || known == "" {
-		return false, err
-	}
 	tip, err := r.worktrees.Target(branch).Tip()
 	if _, gone := errors.AsType[*gitcore.InputError](err); gone {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
-	return r.Repo.IsAncestor(commit, tip.ID)
+	return r.Repo.Contains(tip.ID, commit)
 }

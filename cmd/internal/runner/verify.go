@@ -12,6 +12,13 @@ import (
 // verify runs the checks in the task's worktree. If they failed because its base
 // was red, they run again on the newer target, which costs no agent and no repair.
 func (j *job) verify(ctx context.Context, c *change) error {
+	if tip, err := j.target.Tip(); err != nil {
+		return err
+	} else if c.empty && tip.ID != j.tree.Base.ID { // no merge will follow, so this is the only look at the target
+		if err := j.rebuild(ctx, c); err != nil {
+			return err
+		}
+	}
 	for {
 		err := j.runChecks(ctx, c)
 		if !failedCheck(err) || ctx.Err() != nil {
@@ -20,16 +27,22 @@ func (j *job) verify(ctx context.Context, c *change) error {
 		if err := j.outwaitRed(ctx, j.tree.Base, asSetback(err)); err != nil {
 			return err
 		}
-		if err := j.catchUp(false); err != nil {
-			return err
-		}
-		if err := j.prepare(ctx); err != nil {
-			return err
-		}
-		if *c, err = j.guard(); err != nil {
+		if err := j.rebuild(ctx, c); err != nil {
 			return err
 		}
 	}
+}
+
+// rebuild puts the change on the newest target.
+func (j *job) rebuild(ctx context.Context, c *change) (err error) {
+	if err := j.catchUp(false); err != nil {
+		return err
+	}
+	if err := j.prepare(ctx); err != nil {
+		return err
+	}
+	*c, err = j.guard()
+	return err
 }
 
 func failedCheck(err error) bool {
@@ -64,6 +77,9 @@ func (j *job) runChecks(ctx context.Context, c *change) error {
 // preserve runs code in the worktree that has no business changing the work or HEAD.
 func (j *job) preserve(c change, run func() error) (worktree.Leftovers, error) {
 	left, err := j.tree.Preserve(c.Work, run)
+	if left.Was != "" {
+		j.say(PhaseNotice, "put back what changed meanwhile: %s; if an edit there was yours, `git show %s:PATH` has it", worktree.List(left.Undone), left.Was.Short())
+	}
 	return left, errors.Join(j.checkHead(), err)
 }
 

@@ -84,7 +84,7 @@ func nextStep(e events.Entry) string {
 		return "git sdj run   # resumes it by itself from " + stamp(*e.Block.ResumeAt)
 	case e.Block.Reason == events.BlockAgentBlocked:
 		return "git sdj resume " + e.ID + ` --note "YOUR ANSWER"`
-	case e.Claim.Run == "": // a person holds it
+	case e.Block.Reason == events.BlockManual && e.Claim.Run == "": // a person holds it
 		return "git sdj unblock " + e.ID
 	case e.Block.Reason == events.BlockNoChanges: // the same plan would give the same answer
 		return "git sdj resume " + e.ID + ` --note "WHAT TO CHANGE"`

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"fmt"
+
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -26,4 +28,18 @@ func CheckWithdrawable(repo *gitcore.Repo, project string, entry events.Entry) e
 	}
 	return gitcore.Refuse("GIT-002", "%s has already landed on %s as %s; `git sdj run %[1]s` records that, and `git sdj undo %[1]s` then takes it back",
 		entry.ID, entry.Claim.Target, merge.Short())
+}
+
+// CheckCompletable refuses while a task's branch or worktree holds work that its target lacks (GIT-002).
+func CheckCompletable(repo *gitcore.Repo, project string, task events.Task, claim events.Claim) error {
+	manager := WorktreesOf(repo, project, claim)
+	held, err := manager.Unmerged(worktree.Standing{ID: task.ID, Target: claim.Target, Base: gitcore.OID(claim.Base)})
+	if err != nil || held.Reason == "" {
+		return err
+	}
+	way := fmt.Sprintf("land that with `git sdj land %s`", task.ID)
+	if task.Milestone || task.Mode == events.ModeReview {
+		way = fmt.Sprintf("to land that, make it an ordinary task again with `git sdj edit %s --mode edit --no-milestone`", task.ID)
+	}
+	return gitcore.Refuse("GIT-002", "cannot complete %s: %s; %s, or discard it with `%s`", task.ID, held.Reason, way, held.Discard)
 }
