@@ -76,10 +76,26 @@ func (c Checkout) updateSubmodules(user Checkout, origin string, config Config) 
 	return nil
 }
 
-// bringSubmodule notes each HEAD that it leaves. Any other is somebody's work.
+// headNote, in a submodule's Git directory, is the HEAD that we left there. Any other is somebody's work.
+const headNote = "sdj-head"
+
+// MovedSubmodules lists the submodules in which somebody has committed or switched.
+// Their commits may exist nowhere else.
+func (c Checkout) MovedSubmodules() (paths []string, err error) {
+	modules, err := c.Submodules()
+	for _, module := range modules {
+		inner := c.Inside(module)
+		left, _ := os.ReadFile(filepath.Join(inner.GitDir, headNote))
+		if now, readErr := readRef(inner.GitDir, "HEAD"); readErr == nil && now != string(left) {
+			paths = append(paths, module.Path)
+		}
+	}
+	return paths, err
+}
+
 func (c Checkout) bringSubmodule(module Submodule, local Checkout, url string) error {
 	inner := c.Inside(module)
-	note := filepath.Join(inner.GitDir, "sdj-head")
+	note := filepath.Join(inner.GitDir, headNote)
 	left, _ := os.ReadFile(note)
 	files, _ := os.ReadDir(inner.Dir)
 	inUse := left != nil && len(files) > 0

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -114,7 +115,7 @@ func (b bench) setUp(ctx context.Context, c gitcore.Checkout, tree gitcore.OID, 
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(m.updateSubmodules(c), m.copyIncluded(c, included.newerThan(nil))); err != nil {
+	if err := cmp.Or(m.updateSubmodules(c), m.copyIncluded(c, included.newerThan(nil))); err != nil {
 		return err
 	}
 	state := benchState{Preparation: preparation{For: tree, SetupID: m.SetupID, Included: included}}

@@ -84,7 +84,7 @@ func (t *Task) Undecided(work Work) ([]string, error) {
 	return untouched, err
 }
 
-// Decided notes that an agent or a person has been told of Unmarked, so that the files stand as they are.
+// Decided notes that a person has been told of Unmarked, so that the files stand as they are.
 func (t *Task) Decided() error {
 	if t.state.Undecided == nil {
 		return nil

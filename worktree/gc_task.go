@@ -129,7 +129,11 @@ func (t *Task) inWorktree() (string, error) {
 	if files := append(append(changed, without(status.Staged, changed)...), work.Nested...); len(files) > 0 {
 		return "its worktree has uncommitted changes: " + List(files), err
 	}
-	return "", err
+	moved, movedErr := t.checkout.MovedSubmodules()
+	if len(moved) > 0 {
+		return "its worktree may hold the only copy of a commit in " + List(moved), nil
+	}
+	return "", errors.Join(err, movedErr)
 }
 
 func (t *Task) ignoredFiles() string {

@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -155,9 +154,16 @@ func runShadowed(ctx context.Context, c gitcore.Checkout, action Action) error {
 	return errors.Join(action(ctx, Site{Dir: c.Dir, Shadow: shadow.Dir}), shadow.KeepHooks(), shadow.Close())
 }
 
+// SubmoduleError means that a submodule cannot be checked out.
+type SubmoduleError struct{ Err error }
+
+func (e *SubmoduleError) Error() string {
+	return "GIT-001: a submodule cannot be checked out; push its commit, or try `git submodule update --init --recursive` in your checkout: " + e.Err.Error()
+}
+
 func (m *Manager) updateSubmodules(c gitcore.Checkout) error {
 	if err := c.UpdateSubmodules(m.repo.Here()); err != nil {
-		return fmt.Errorf("GIT-001: a submodule cannot be checked out; try `git submodule update --init --recursive` in your checkout: %w", err)
+		return &CheckError{&SubmoduleError{err}}
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"sdj/gitcore"
 )
@@ -49,8 +51,9 @@ func (t *Task) checkNothingUncommitted() error {
 		return err
 	}
 	changes, err := t.manager.repo.DiffTrees(t.Head.Tree, work.Tree)
-	if files := append(gitcore.Paths(changes), work.Nested...); len(files) > 0 {
+	moved, movedErr := t.checkout.MovedSubmodules()
+	if files := slices.Concat(gitcore.Paths(changes), work.Nested, without(moved, work.Nested)); len(files) > 0 {
 		return &UnlandedError{Dir: t.Dir, Files: files}
 	}
-	return err
+	return errors.Join(err, movedErr)
 }

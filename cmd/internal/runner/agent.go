@@ -50,7 +50,7 @@ func (j *job) editOnce(ctx context.Context) error {
 	}
 	j.memo.Edited, j.memo.Unchanged = true, answer.Status == agent.Unchanged && strings.TrimSpace(answer.Summary) != ""
 	j.memo.Summary, j.memo.Handoff = j.latest().Summary, cmp.Or(answer.Handoff, j.memo.Handoff)
-	return errors.Join(j.tree.Decided(), j.remember())
+	return j.remember()
 }
 
 // ask starts a member with a plan, and returns its answer. The run is added to

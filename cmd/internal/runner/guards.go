@@ -168,9 +168,6 @@ func (j *job) checkConflicts(c change) error {
 	if len(undecided) == 0 {
 		return errors.Join(markedErr, err)
 	}
-	if !j.entrance.withoutAgent() {
-		return stop(events.BlockConflict, "GIT-003: nobody has resolved the conflict in %s", worktree.List(undecided)).forRepair()
-	}
-	return errors.Join(j.tree.Decided(), stop(events.BlockConflict, "GIT-003: nobody has resolved the conflict in %s, which no markers show; "+
-		"put it right in %s, or leave it as it is there, and run `git sdj land %s` again", worktree.List(undecided), j.tree.Dir, j.task.ID))
+	return errors.Join(j.tree.Decided(), stop(events.BlockConflict, "GIT-003: the conflict in %s, which no markers show, is as Git left it; "+
+		"put it right in %s, or leave it so, and run `git sdj land %s`", worktree.List(undecided), j.tree.Dir, j.task.ID))
 }

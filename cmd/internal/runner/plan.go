@@ -107,7 +107,7 @@ func (j *job) planEarlierWork(p *plan) {
 	}
 	if unmarked := j.tree.Unmarked(); unmarked != nil {
 		p.section("Conflicts without markers", "Git has merely kept one side of: %s. They are binary, links, or deleted on one side. "+
-			"Compare each with `git show %s:PATH`, and decide; if you cannot, give up with the status \"blocked\".", worktree.List(unmarked), j.tree.Base.ID.Short())
+			"Compare each with `git show %s:PATH`, and put it right. One that you leave as it is goes to a human.", worktree.List(unmarked), j.tree.Base.ID.Short())
 	}
 }
 

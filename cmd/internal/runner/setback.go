@@ -61,6 +61,9 @@ func asSetback(err error) *setback {
 	if errors.Is(err, worktree.ErrNoTarget) {
 		return stop(events.BlockGitState, "GIT-002: %v", err)
 	}
+	if submodule, ok := errors.AsType[*worktree.SubmoduleError](err); ok {
+		return stop(events.BlockSetupFailed, "%v", submodule)
+	}
 	if sign, ok := errors.AsType[*gitcore.SignError](err); ok {
 		return stop(events.BlockHookFailed, "%v", sign)
 	}
