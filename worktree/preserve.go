@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -49,32 +50,32 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 		return Leftovers{}, err
 	}
 	defer t.pulse()()
-	runErr := t.staged(func() error {
-		// A gc that began before the work was staged does not know of it.
-		if err := t.manager.repo.Secure(work.gc, t.Head.Tree, work.files); err != nil {
-			return err
-		}
-		return run()
-	})
+	if err := t.stage(work); err != nil {
+		return Leftovers{}, err
+	}
+	runErr := run()
 	status, was, err := t.restore(work.files)
 	if err == nil {
-		err = errors.Join(t.disown(status, work.ignored, work.Nested), t.save())
+		err = errors.Join(linkIndex(t.path(asideIndex), t.path(realIndex)), t.disown(status, work.ignored, work.Nested), t.save())
 	}
 	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), was, gitcore.Paths(t.state.Preparation.Made)}
-	return left, errors.Join(runErr, err)
+	return left, cmp.Or(err, runErr) // nobody may answer runErr before the work is back; Thaw does that
 }
 
-func (t *Task) staged(run func() error) error {
-	const aside = "sdj-aside-index"
-	if linkIndex(t.path(realIndex), t.path(aside)) != nil { // somebody has removed it
-		if err := linkIndex(t.path(headIndex), t.path(aside)); err != nil {
+// asideIndex is the real index, while the work is staged in its place.
+const asideIndex = "sdj-aside-index"
+
+func (t *Task) stage(work Work) error {
+	if linkIndex(t.path(realIndex), t.path(asideIndex)) != nil { // somebody has removed it
+		if err := linkIndex(t.path(headIndex), t.path(asideIndex)); err != nil {
 			return err
 		}
 	}
 	if err := linkIndex(t.path(workIndex), t.path(realIndex)); err != nil {
 		return err
 	}
-	return errors.Join(run(), linkIndex(t.path(aside), t.path(realIndex)))
+	// A gc that began before the work was staged does not know of it.
+	return t.manager.repo.Secure(work.gc, t.Head.Tree, work.files)
 }
 
 // restore makes the files that are not ignored hold a tree. If they did not, it returns the tree that they held.

@@ -23,7 +23,11 @@ func (t *Task) Portable(ctx context.Context, work Work) (gitcore.OID, error) {
 	commit, err := t.manager.repo.WriteCommit(ctx, gitcore.NewCommit{
 		Tree: work.Tree, Parents: []gitcore.OID{t.Shared(), t.Base.ID}, Message: "chore: keep the unfinished work of " + t.id,
 	})
-	return commit.ID, err
+	if err != nil {
+		return "", err
+	}
+	// The push points a tracking ref at it, and a ref to a pruned commit stops every fetch.
+	return commit.ID, t.manager.repo.Secure(work.gc, t.Base.ID, commit.ID)
 }
 
 // Absorb merges what others have shared into the files, uncommitted, so that it

@@ -49,12 +49,12 @@ func (t *Task) Thaw() error {
 	if files == "" {
 		return nil
 	}
-	if err := t.findTree(files); errors.Is(err, gitcore.ErrMissing) { // a gc has pruned it
-		return t.KeepAsIs()
+	if err := t.findTree(files); errors.Is(err, gitcore.ErrMissing) {
+		return t.thawPruned()
 	} else if err != nil {
 		return err
 	}
-	if err := errors.Join(trustIndex(t.checkout), t.scratch().LoadIndex(files)); err != nil {
+	if err := t.scratch().LoadIndex(files); err != nil {
 		return err
 	}
 	status, err := statusWithout(t.scratch(), t.foreign)
@@ -65,7 +65,24 @@ func (t *Task) Thaw() error {
 	if files, err = stageExcept(t.scratch(), status, func(path string) bool { return !later(path) }); err == nil {
 		_, _, err = t.restore(files)
 	}
-	return err
+	if err != nil {
+		return err // still staged, which keeps the objects for the next try
+	}
+	return trustIndex(t.checkout)
+}
+
+// thawPruned is left with the files on disk, since a gc has taken what they were.
+func (t *Task) thawPruned() error {
+	was := t.state.Frozen.Files
+	now, _, err := t.snapshot()
+	if err != nil {
+		return err
+	}
+	if err := t.KeepAsIs(); err != nil || now == was {
+		return err
+	}
+	return gitcore.Refuse("GIT-002", "a run was killed during a check or a review, and a git gc has pruned the record of the agent's work; "+
+		"look through `git sdj diff %s` for what does not belong, then run `git sdj land %[1]s`", t.id)
 }
 
 // KeepAsIs is for a caller that takes the files as they are, instead of a Thaw.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"sdj/gitcore"
 	"sdj/testrepo"
 )
 
@@ -12,26 +13,49 @@ import (
 func TestThawKeepsLaterEdits(t *testing.T) {
 	for _, c := range []struct {
 		name  string
-		died  time.Duration // ago
+		died  time.Duration // ago; one in the future has outlived every edit
 		files string
-	}{{"by the checks", 0, "README.md\nwork.txt"}, {"by a person", time.Hour, "README.md\nlate.txt"}} {
-		r := testrepo.New(t)
-		repo := r.Open()
-		tip, err := repo.ReadCommit("HEAD")
-		task, openErr := NewManager(repo, Options{Project: "p"}).Open("t", tip)
-		if err := errors.Join(err, openErr); err != nil {
-			t.Fatal(err)
-		}
-		tree := r.At(task.Dir)
-		tree.Write("work.txt", "work")
-		work, err := task.Capture()
+	}{{"by the checks", -time.Hour, "README.md\nwork.txt"}, {"by a person", time.Hour, "README.md\nlate.txt"}} {
+		tree, task := frozenTask(t, c.died)
 		tree.Shell("rm work.txt; touch late.txt")
-		task.state.Frozen = frozen{work.files, time.Now().Add(-c.died)}
-		if err := errors.Join(err, task.Thaw()); err != nil {
+		if err := task.Thaw(); err != nil {
 			t.Fatal(err)
 		}
 		if got := tree.Shell("ls"); got != c.files {
 			t.Errorf("%s: the worktree holds %q", c.name, got)
 		}
 	}
+}
+
+// EXE-002: without the record of the agent's work, what a reviewer wrote does not pass for it.
+func TestThawRefusesAfterAPrune(t *testing.T) {
+	for _, meddled := range []bool{false, true} {
+		r, task := frozenTask(t, 0)
+		r.Git("prune")
+		if meddled {
+			r.Write("review.txt", "edit")
+		}
+		if _, refused := errors.AsType[*gitcore.Refusal](task.Thaw()); refused != meddled {
+			t.Errorf("meddled is %t, and refused %t", meddled, refused)
+		}
+	}
+}
+
+// frozenTask has work.txt as its work, and a runner that died some time ago.
+func frozenTask(t *testing.T, ago time.Duration) (*testrepo.Repo, *Task) {
+	r := testrepo.New(t)
+	repo := r.Open()
+	tip, err := repo.ReadCommit("HEAD")
+	task, openErr := NewManager(repo, Options{Project: "p"}).Open("t", tip)
+	if err := errors.Join(err, openErr); err != nil {
+		t.Fatal(err)
+	}
+	r = r.At(task.Dir)
+	r.Write("work.txt", "work")
+	work, err := task.Capture()
+	if err != nil {
+		t.Fatal(err)
+	}
+	task.state.Frozen = frozen{work.files, time.Now().Add(-ago)}
+	return r, task
 }

@@ -25,6 +25,9 @@ func (j *job) shareWork() {
 }
 
 func (j *job) tryShareWork() error {
+	if err := j.tree.Thaw(); err != nil { // Git may have failed at it after a check
+		return err
+	}
 	c, err := j.capture()
 	if err != nil || len(c.Changes) == 0 {
 		return err
