@@ -1,9 +1,6 @@
 package torture
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -12,27 +9,54 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"sdj/testrepo"
 )
 
 const ledgerRef = "refs/sdj/default/ledger"
 
-// kinds are the behaviours in testdata/agent.sh, repeated by weight.
-var kinds = strings.Fields(`ok ok ok ok ok ok ok ok child child repair repair conflict conflict conflict
-	left left right right hang limit fail red overlap protected commit config`)
-
-// A round is one repository, from its first commit to the verdict.
+// A round is one project, from its first commit to the verdict.
 type round struct {
 	*testing.T
+	setting
 	rand        *rand.Rand
 	total       *tally
 	binary, dir string
 	env         []string
-	diary       *os.File          // what was done to the repository, and what the runners said
-	userFiles   map[string]string // as the user last saved them
-	ledgerTips  []string          // as seen after each kill
+	diary       *os.File // what was done to the repositories, and what the runners said
+
+	home      place   // where the user works
+	clones    []place // where runners start; the first is home
+	authority place   // has the say over the target and the ledger
+
+	userFiles  map[string]string // as the user last saved them
+	ledgerTips []string          // as seen after each kill
+	approved   []string          // the lines that the user read before approving
+	cancelled  []string          // the tasks whose cancel was accepted
+}
+
+// A setting is what stays the same throughout a round.
+type setting struct {
+	remote   bool // two clones share a bare repository
+	hooked   bool // there is a pre-commit hook
+	hasty    bool // some runners have a timeout that even good work can miss
+	parallel int
+	sandbox  string
+}
+
+// play takes the main settings from the seed itself, so that the first three have them all.
+func play(t *testing.T, binary string, seed uint64, total *tally) {
+	r := newRound(t, binary, seed, total)
+	r.setUp(setting{
+		remote: seed%3 == 0, hooked: seed%2 == 0, hasty: seed%5 < 2,
+		parallel: 1 + r.rand.IntN(4), sandbox: pick(r, []string{"auto", "off"}),
+	})
+	total.rounds.Add(1)
+	r.addTasks()
+	r.syncAll()
+	r.storm()
+	r.calm()
+	r.judge()
 }
 
 func newRound(t *testing.T, binary string, seed uint64, total *tally) *round {
@@ -55,17 +79,57 @@ func newRound(t *testing.T, binary string, seed uint64, total *tally) *round {
 	r.must(err)
 	r.env = append(testrepo.Env(r.path("home")), "REAL_GIT="+realGit, "RECORDS="+r.path("records"), "TMPDIR="+r.path("records"))
 	r.must(os.CopyFS(r.path("tools"), os.DirFS("testdata")))
-	r.makeRepository()
 	return r
 }
 
-func (r *round) makeRepository() {
-	for _, name := range []string{"silence", "edits", "passed"} {
-		r.write("records/"+name, "")
+func (r *round) setUp(s setting) {
+	r.note(fmt.Sprintf("%+v", s))
+	r.setting, r.home = s, place{r, "repo"}
+	r.clones, r.authority = []place{r.home}, r.home
+	r.write("records/silence", "")
+	r.write("repo/.gitignore", "ignored.txt\n.specdojo/\n") // the settings change between runs
+	for _, name := range []string{"contested.txt", "dirty.txt", "committed.txt"} {
+		r.write("repo/"+name, "at the start\n")
 	}
-	r.write("repo/.specdojo/agent-members.yaml", "members: [{nickname: bot, type: agent, provider: script, mode: edit}]\n")
-	r.write("repo/.specdojo/exec-defaults.yaml", fmt.Sprintf(`target: main
+	r.home.git("init", "-q", "--template=", "--bare", r.path("records/trees.git"))
+	r.home.git("init", "-q", "--template=", "-b", "main")
+	r.home.git("add", "-A")
+	r.home.git("commit", "-qm", "Start")
+	if r.remote {
+		r.addRemote()
+	}
+	if r.hooked {
+		for _, clone := range r.clones {
+			hooks := r.path(clone.name + "/.git/hooks")
+			r.must(errors.Join(os.MkdirAll(hooks, 0o755), os.Link(r.path("tools/pre-commit"), hooks+"/pre-commit")))
+		}
+	}
+	r.configure(patient, patient)
+	r.editUserFiles()
+}
+
+func (r *round) addRemote() {
+	r.clones, r.authority = append(r.clones, place{r, "other"}), place{r, "server.git"}
+	server := r.path(r.authority.name)
+	r.home.git("clone", "-q", "--template=", "--bare", "--config", "core.logAllRefUpdates=true", ".", server)
+	r.home.git("clone", "-q", "--template=", server, r.path("other"))
+	r.home.git("remote", "add", "-f", "origin", server)
+}
+
+// patient is a timeout or a lease that outlasts any run.
+const patient = "10m"
+
+// configure may only be called while no runner is alive.
+func (r *round) configure(timeout, lease string) {
+	for _, clone := range r.clones {
+		r.write(clone.name+"/.specdojo/agent-members.yaml", fmt.Sprintf(`members:
+  - {nickname: bot, provider: script}
+  - {nickname: critic, mode: review, command: [sh, %q]}
+`, r.path("tools/reviewer.sh")))
+		r.write(clone.name+"/.specdojo/exec-defaults.yaml", fmt.Sprintf(`target: main
 parallel: %d
+timeout: %s
+lease: %s
 max_repairs: 1
 verify: [[sh, -e, %q]]
 sandbox: {mode: %q}
@@ -73,69 +137,20 @@ providers: {script: {command_template: "sh '%s'", rate_limit_detection: {exit_co
 rate_limit_policy:
   cooldown_seconds: {rate_limit: 1}
   on_critical: {action: block}
-`, 1+r.rand.IntN(4), r.path("tools/verify.sh"), pick(r, []string{"auto", "off"}), r.path("tools/agent.sh")))
-	r.write("repo/.gitignore", "ignored.txt\n")
-	for _, name := range []string{"contested.txt", "dirty.txt", "committed.txt"} {
-		r.write("repo/"+name, "at the start\n")
+`, r.parallel, timeout, lease, r.path("tools/verify.sh"), r.sandbox, r.path("tools/agent.sh")))
 	}
-	r.git("init", "-q", "--template=", "--bare", r.path("records/trees.git"))
-	r.git("init", "-q", "--template=", "-b", "main")
-	r.git("add", "-A")
-	r.git("commit", "-qm", "Start")
-	r.editUserFiles()
 }
 
-func (r *round) addTasks() {
-	var ids []string
-	list := "tasks:\n"
-	for n := range 8 + r.rand.IntN(8) {
-		var needs []string
-		for _, earlier := range ids {
-			if r.rand.IntN(2*n) == 0 {
-				needs = append(needs, earlier)
-			}
-		}
-		id := fmt.Sprint(pick(r, kinds), "-", n)
-		ids = append(ids, id)
-		list += fmt.Sprintf("  - {id: %s, title: Do %[1]s, needs: [%s]}\n", id, strings.Join(needs, ", "))
+// syncAll goes round twice, so that each clone gets what the others have sent.
+func (r *round) syncAll() {
+	for i := 0; r.remote && i < 2*len(r.clones); i++ {
+		r.clones[i%len(r.clones)].sdj("sync")
 	}
-	r.write("tasks.yaml", list)
-	r.output(r.binary, "import", r.path("tasks.yaml"))
-}
-
-func (r *round) play() {
-	r.total.rounds.Add(1)
-	r.addTasks()
-	r.storm()
-	r.calm()
-	r.judge()
-}
-
-// calm lets runs finish undisturbed. An agent that changes the Git config stops
-// a run, so it may take several.
-func (r *round) calm() {
-	r.write("records/calm", "")
-	for range 8 {
-		before := r.git("rev-parse", ledgerRef)
-		r.note("calm run")
-		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Minute)
-		run := r.command(ctx, r.binary, "run")
-		run.Stdout, run.Stderr = r.diary, r.diary
-		err := run.Run()
-		cancel()
-		status := run.ProcessState.ExitCode()
-		if status != 0 && status != 3 && status != 4 {
-			r.Errorf("an undisturbed run failed: %v", err)
-			return
-		}
-		if r.try("config", "--unset", "torture.by") != nil && before == r.git("rev-parse", ledgerRef) {
-			return
-		}
-	}
-	r.Error("undisturbed runs never come to rest")
 }
 
 func pick[T any](r *round, from []T) T { return from[r.rand.IntN(len(from))] }
+
+func (r *round) oneIn(n int) bool { return r.rand.IntN(n) == 0 }
 
 func (r *round) path(name string) string { return filepath.Join(r.dir, name) }
 
@@ -160,46 +175,4 @@ func (r *round) read(name string) string {
 		r.must(err)
 	}
 	return string(data)
-}
-
-func (r *round) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = r.path("repo"), r.env
-	return cmd
-}
-
-func (r *round) output(program string, args ...string) string {
-	r.Helper()
-	var stderr bytes.Buffer
-	cmd := r.command(r.Context(), program, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		r.Fatalf("%s %v: %v\n%s%s", filepath.Base(program), args, err, out, &stderr)
-	}
-	return strings.TrimSuffix(string(out), "\n")
-}
-
-func (r *round) git(args ...string) string {
-	r.Helper()
-	return r.output("git", args...)
-}
-
-// try runs a git command that may fail.
-func (r *round) try(args ...string) error {
-	cmd := r.command(r.Context(), "git", args...)
-	cmd.Stderr = r.diary
-	return cmd.Run()
-}
-
-type task struct {
-	ID, State string
-	Ready     bool
-	Needs     []string
-	Block     struct{ Reason, Detail string }
-}
-
-func (r *round) tasks() (tasks []task) {
-	r.must(json.Unmarshal([]byte(r.output(r.binary, "list", "--json")), &tasks))
-	return tasks
 }

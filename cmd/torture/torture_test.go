@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	minRounds = flag.Int("rounds", 2, "play at least this many rounds")
+	minRounds = flag.Int("rounds", 3, "play at least this many rounds")
 	minKills  = flag.Int64("kills", 0, "go on until this many runners were killed")
 	firstSeed = flag.Uint64("seed", 1, "the first round's seed; 0 picks one")
 	keepGoing = flag.Bool("keep-going", false, "play on after a round has failed")
@@ -22,7 +22,7 @@ var (
 // tally counts over all rounds.
 type tally struct{ rounds, kills, disturbances, landings atomic.Int64 }
 
-// GIT-002, GIT-003, GIT-004, SEC-002, STA-001: the promise holds whenever a runner dies.
+// EXE-002, GIT-002, GIT-003, GIT-004, SEC-002, STA-001: the promise holds whenever a runner dies.
 func TestTorture(t *testing.T) {
 	binary := build(t)
 	first := *firstSeed
@@ -44,7 +44,7 @@ func TestTorture(t *testing.T) {
 					return
 				}
 				seed := first + uint64(n)
-				lane.Run(fmt.Sprint("seed", seed), func(t *testing.T) { newRound(t, binary, seed, &total).play() })
+				lane.Run(fmt.Sprint("seed", seed), func(t *testing.T) { play(t, binary, seed, &total) })
 			}
 		})
 	}
