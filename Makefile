@@ -2,6 +2,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 NFPM_VERSION := v2.43.1
 NFPM ?= bin/nfpm-$(NFPM_VERSION)
+NEW_GIT_VERSION := 2.56.0
 NODE_MIN := 20
 LEFTHOOK := go tool -modfile=.ci/tools/go.mod lefthook
 
@@ -19,7 +20,7 @@ COMPLETIONS := cmd/internal/cli/completions
 SHARED := man/man1/git-sdj.1 bash-completion/completions/git-sdj fish/vendor_conf.d/git-sdj.fish \
 	zsh/site-functions/_git-sdj zsh/site-functions/_git_sdj
 
-.PHONY: build docs install install-share uninstall dist test torture test-providers lint bench bench-peers demo hooks clean
+.PHONY: build docs install install-share uninstall dist test test-new-git torture test-providers lint bench bench-peers demo hooks clean
 
 build:
 	$(GO_BUILD) -o bin/git-sdj ./cmd/git-sdj
@@ -55,6 +56,11 @@ dist: build $(NFPM)
 test:
 	go test ./...
 
+# The directory of a Git with reftable and hooks in its settings.
+NEW_GIT ?= bin/git-$(NEW_GIT_VERSION)/bin
+test-new-git: $(NEW_GIT)
+	PATH="$(abspath $(NEW_GIT)):$$PATH" SDJ_TEST_REF_FORMAT=reftable SDJ_TEST_HASH=sha256 go test -count=1 ./cmd/git-sdj -run TestScript/^repo_
+
 ROUNDS ?= 1
 KILLS ?= 1000
 SEED ?= 0
@@ -85,6 +91,9 @@ hooks:
 
 clean:
 	rm -rf bin dist
+
+bin/git-$(NEW_GIT_VERSION)/bin:
+	micromamba create -q -y -p "$(CURDIR)/$(@D)" -c conda-forge git=$(NEW_GIT_VERSION)
 
 bin/nfpm-$(NFPM_VERSION):
 	GOBIN="$(CURDIR)/bin" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)

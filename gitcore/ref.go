@@ -120,3 +120,8 @@ func (r *Repo) AwaitRef(name string) error {
 	}
 	return nil // any other failure means that it has moved
 }
+
+// RenameBranch also takes along the HEAD of a worktree that is on the branch.
+func (r *Repo) RenameBranch(from, to string) error {
+	return r.git("branch", "--move", "--", from, to).run()
+}

@@ -54,6 +54,9 @@ func condition(name string) (bool, error) {
 	case "reftable":
 		usage, _ := exec.Command("git", "init", "-h").CombinedOutput() // -h always fails
 		return strings.Contains(string(usage), "ref-format"), nil
+	case "confighooks":
+		keys, err := exec.Command("git", "help", "--config").Output()
+		return strings.Contains(string(keys), "hook.<event>.enabled"), err
 	}
 	return false, errors.New("unknown condition " + name)
 }

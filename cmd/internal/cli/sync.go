@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func (c *syncCmd) Run(app *App) error {
 	defer stop()
 	var result view.Sync
 	result.SyncReport, err = ledger.Sync(ctx, remote, remote.Refspec(worktree.Branch(app.Project, "*")))
-	if err != nil {
+	if err = errors.Join(err, runner.FollowRenames(app.repo, app.Project, result.Renamed)); err != nil {
 		view.Replayed(app.Stderr, result.SyncReport) // a replay stands even if its push failed
 		return unlessInterrupted(ctx, err)
 	}

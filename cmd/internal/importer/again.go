@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sdj/events"
+	"sdj/gitcore"
 )
 
 // Into adds the tasks that the ledger lacks. One that it holds changes only by
@@ -15,6 +16,9 @@ func (r Result) Into(tx *events.Tx) (report events.Imported, notes []string, err
 	m.Drafts, m.Notes = slices.Clone(r.Drafts), append([]string{}, r.Notes...)
 	m.readLedger()
 	m.earlier = len(m.ledger)
+	if err := m.refuseAnotherList(); err != nil {
+		return report, nil, err
+	}
 	m.matchPresent()
 	if report, err = tx.Import(m.Drafts); err != nil || len(report.Present) == 0 {
 		return report, m.Notes, err
@@ -53,6 +57,26 @@ func (m *merge) find(id string) (place int, found bool) {
 
 func (m *merge) note(place int, format string, args ...any) {
 	m.Notes = append(m.Notes, m.ledger[place].ID+": "+fmt.Sprintf(format, args...))
+}
+
+// refuseAnotherList keeps a list whose ids start again from 1 from passing for one that is on the ledger.
+func (m *merge) refuseAnotherList() error {
+	if m.Format != formatTaskMaster && m.Format != formatSpecKit {
+		return nil
+	}
+	var shared, strangers int
+	for _, d := range m.Drafts {
+		if place, present := m.find(d.ID); present && !d.Milestone { // phases are named alike in every list
+			if shared++; m.ledger[place].Title != d.Title {
+				strangers++
+			}
+		}
+	}
+	if strangers < 2 || strangers*4 < shared*3 {
+		return nil
+	}
+	return gitcore.Invalid("this looks like another list: of its %d tasks whose ids are on the ledger, %d have another title there; "+
+		"import it with --project NAME", shared, strangers)
 }
 
 func (m *merge) matchPresent() {

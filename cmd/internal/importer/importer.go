@@ -18,6 +18,7 @@ import (
 const (
 	formatNative     = "native"
 	formatTaskMaster = "taskmaster"
+	formatSpecKit    = "speckit"
 	formatBacklog    = "backlog"
 )
 
@@ -57,7 +58,7 @@ func formats() []format {
 		{"github", isGitHub, readGitHub},
 		{"beads", isBeads, readBeads},
 		{formatBacklog, isBacklogTask, readBacklogTask},
-		{"speckit", isSpecKit, readSpecKit},
+		{formatSpecKit, isSpecKit, readSpecKit},
 		{"checklist", isChecklist, readChecklist},
 	}
 }

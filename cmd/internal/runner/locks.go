@@ -12,7 +12,7 @@ import (
 
 // LockTask takes the lock that a runner holds while it works on a task.
 func LockTask(repo *gitcore.Repo, project, id string) (*os.File, error) {
-	return repo.TryLock("tasks", project, strings.ToLower(id))
+	return repo.TryLock(taskLock(project, id))
 }
 
 // Busy reports whether a runner on this machine is working on a task. It asks
@@ -29,6 +29,8 @@ func Busy(repo *gitcore.Repo, project, id string) bool {
 func Abandoned(repo *gitcore.Repo, project string, entry events.Entry) bool {
 	return entry.Claim.Run != "" && holder(entry.Claim.Run).clone() == knownClone(repo) && !Busy(repo, project, entry.ID)
 }
+
+func taskLock(project, id string) string { return filepath.Join("tasks", project, strings.ToLower(id)) }
 
 func processesLock(project, id string) string {
 	return filepath.Join("processes", project, strings.ToLower(id))

@@ -96,6 +96,9 @@ func (r *Runner) noticeReplayed(report events.SyncReport) {
 	for _, rename := range report.Renamed {
 		r.notice("%s has another task %s, so yours is now %s", report.Remote, rename.From, rename.To)
 	}
+	if err := FollowRenames(r.Repo, r.project, report.Renamed); err != nil {
+		r.notice("%v", err)
+	}
 	for _, conflict := range report.Conflicts {
 		r.notice("your %s of %s is kept as a note, because %s", conflict.Change, conflict.Task, conflict.Why)
 	}
