@@ -78,7 +78,7 @@ func (r *replay) replayEvent(e Event, localID string, tasks contests) (contest, 
 		if err != nil {
 			return c, err
 		}
-		return c, r.conflict(e, Conflict{e.Task, string(e.Type), why}, string(content))
+		return c, r.conflict(e, Conflict{e.Task, string(e.Type), why + leftInGit(e)}, string(content))
 	}
 	if e.Type == EventClaim {
 		c.holder = ""
@@ -127,4 +127,15 @@ func (r *replay) newlyUnmet(n int32, localID string, tasks contests) []int32 {
 		id := r.tx.id(need)
 		return r.tx.satisfies(need, n) || known[id] && !tasks[id].moved && !tasks[id].lost
 	})
+}
+
+// leftInGit names the commit that stays on the target although its event no longer applies.
+func leftInGit(e Event) string {
+	switch {
+	case e.Reverted != "":
+		return fmt.Sprintf("; its revert %.8s is still on your branch, so take that back with `git revert -m 1 %.8[1]s`, or reopen the task", e.Reverted)
+	case e.MergeCommit != "":
+		return fmt.Sprintf("; its landing %.8s is still on your branch, so revert that with `git revert -m 1 %.8[1]s` unless you want it", e.MergeCommit)
+	}
+	return ""
 }

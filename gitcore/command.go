@@ -47,6 +47,7 @@ type command struct {
 	stdin  []byte
 	// attended leaves git on the user's terminal, where it may ask for a password.
 	attended bool
+	warnings *string // if set, gets standard error
 }
 
 // CommandError is a git process that failed.
@@ -65,6 +66,11 @@ func (e *CommandError) Error() string {
 func IsLocked(err error) bool {
 	return stderrHas(err, ".lock': File exists", "cannot lock references")
 }
+
+// IsDenied reports whether git failed at a file's permissions.
+func IsDenied(err error) bool { return stderrHas(err, permissionDenied) }
+
+const permissionDenied = ": Permission denied"
 
 func stderrHas(err error, signs ...string) bool {
 	var failed *CommandError
@@ -123,6 +129,9 @@ func (c command) once(ctx context.Context) ([]byte, error) {
 	}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
+	if c.warnings != nil {
+		*c.warnings = stderr.String()
+	}
 	return stdout.Bytes(), c.explain(err, stderr.String())
 }
 

@@ -37,9 +37,6 @@ func (c Config) Bool(key string) bool {
 // Config returns the settings of every scope, as they were on the first call.
 func (r *Repo) Config() (Config, error) { return r.settings() }
 
-// LocalConfig reads the shared local configuration afresh, with its includes.
-func (r *Repo) LocalConfig() (Config, error) { return r.readConfig("--local") }
-
 // ConfigFile reads one file afresh, without its includes. It works even when
 // the repository's own configuration is broken.
 func ConfigFile(path string) (Config, error) {
@@ -62,8 +59,8 @@ func outsideRepository(args ...string) command {
 	return command{dir: "/", args: args}.setenv("GIT_DIR=" + os.DevNull)
 }
 
-func (r *Repo) readConfig(scope ...string) (Config, error) {
-	return listConfig(r.asUser(append([]string{"config", "--includes"}, scope...)...))
+func (r *Repo) readConfig() (Config, error) {
+	return listConfig(r.asUser("config", "--includes"))
 }
 
 func listConfig(list command) (Config, error) {

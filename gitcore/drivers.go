@@ -21,7 +21,8 @@ func (c Checkout) disarm(cmd command) command {
 		return cmd
 	}
 	for _, filter := range config.programs("filter.", "clean", "smudge", "process") {
-		if !strings.HasPrefix(filter.Key, "filter.lfs.") { // it loads no code, and has to know where it is
+		// LFS loads no code and has to know where it is, like a filter that may open the file.
+		if !strings.HasPrefix(filter.Key, "filter.lfs.") && !strings.Contains(filter.Value, "%f") {
 			cmd = cmd.config(filter.Key + `=cd "$SDJ_CHECKOUT" || exit; ` + filter.Value)
 		}
 	}

@@ -7,21 +7,30 @@ import (
 
 // Status is how a checkout's files differ from its index and HEAD.
 type Status struct {
-	Changed   []string // modified or untracked files
-	Untracked []string // those of Changed that the index lacks
-	Unmerged  []string // those of Changed that have conflicts
-	Deleted   []string
-	Staged    []string // the index differs from HEAD
-	Ignored   []string // a directory ends in a slash
-	Nested    []string // repositories that are no submodule, and submodules at another commit
+	Changed    []string // modified or untracked files
+	Untracked  []string // those of Changed that the index lacks
+	Unmerged   []string // those of Changed that have conflicts
+	Deleted    []string
+	Staged     []string // the index differs from HEAD
+	Ignored    []string // a directory ends in a slash
+	Unreadable []string // directories, whose files Git passes over
+	Nested     []string // repositories that are no submodule, and submodules at another commit
 }
 
 // Status never starts git inside a submodule, whose configuration an agent
 // may have written.
 func (c Checkout) Status() (Status, error) {
-	records, err := c.git("status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignored=matching",
-		"--no-renames", "--ignore-submodules=dirty").records()
+	var warnings string
+	cmd := c.git("status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=dirty")
+	cmd.warnings = &warnings
+	records, err := cmd.records()
 	var status Status
+	for line := range strings.Lines(warnings) {
+		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
+			dir, _, _ := strings.Cut(rest, "'"+permissionDenied)
+			status.Unreadable = append(status.Unreadable, dir)
+		}
+	}
 	for _, record := range records {
 		status.add(record)
 	}

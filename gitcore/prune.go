@@ -29,7 +29,11 @@ func (r *Repo) WatchGC() GCWatch {
 }
 
 func (r *Repo) gcRunning() bool {
-	data, err := os.ReadFile(filepath.Join(r.CommonDir, "gc.pid"))
+	file := filepath.Join(r.CommonDir, "gc.pid")
+	if info, err := os.Stat(file); err != nil || time.Since(info.ModTime()) > 12*time.Hour { // as Git has it
+		return false
+	}
+	data, err := os.ReadFile(file)
 	var pid int
 	var host string
 	if _, scanErr := fmt.Sscan(string(data), &pid, &host); err != nil || scanErr != nil {

@@ -73,7 +73,7 @@ func (e *UnreachableError) Unwrap() error { return e.Err }
 type RejectedError struct {
 	Remote  string
 	Reasons []string // "REF: why"
-	// Stale means that somebody else moved a ref first, as opposed to a rule of the server's.
+	// Stale means that somebody else moved a ref first or the transfer broke off, as opposed to a rule of the server's.
 	Stale  bool
 	Stderr string
 }
@@ -166,7 +166,8 @@ func (m Remote) rejection(porcelain, stderr string) *RejectedError {
 	})
 	rejected.Stale = !slices.ContainsFunc(causes, func(cause string) bool {
 		return !containsAny(cause, "fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref",
-			"failed to lock", "incorrect old value", "reference already exists", "reference does not exist") &&
+			"failed to lock", "incorrect old value", "reference already exists", "reference does not exist",
+			"unpacker error") &&
 			!strings.Contains(stderr, "cannot lock ref")
 	})
 	return rejected

@@ -60,7 +60,7 @@ func newRepo(root, gitDir, commonDir, objectFormat string) *Repo {
 	r.updater.command = r.git("update-ref", "-m", "sdj", "--stdin")
 	r.author = sync.OnceValues(func() (Identity, error) { return r.identity("GIT_AUTHOR_IDENT") })
 	r.committer = sync.OnceValues(func() (Identity, error) { return r.identity("GIT_COMMITTER_IDENT") })
-	r.settings = sync.OnceValues(func() (Config, error) { return r.readConfig() })
+	r.settings = sync.OnceValues(r.readConfig)
 	return r
 }
 

@@ -2,6 +2,7 @@ package gitcore_test
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +67,9 @@ func editByGit(r *testrepo.Repo, changes []gitcore.Change) gitcore.OID {
 		if c.New.ID == "" {
 			fmt.Fprintf(&script, "git update-index --force-remove '%s'\n", c.Path)
 		} else {
+			for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) { // Git 2.38's --replace can miss these
+				fmt.Fprintf(&script, "git update-index --force-remove '%s'\n", dir)
+			}
 			fmt.Fprintf(&script, "git update-index --add --replace --cacheinfo '%s,%s,%s'\n", c.New.Mode, c.New.ID, c.Path)
 		}
 	}

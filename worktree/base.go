@@ -33,17 +33,17 @@ func (t *Task) findBase(target gitcore.Commit) error {
 	return err
 }
 
-// startedOffTarget reports whether the branch still builds on the noted base, and the target does not.
+// startedOffTarget reports whether the branch still builds on the noted base, and the target
+// does not. A person who has rebased the branch, or merged the new target into it, has settled that.
 func (t *Task) startedOffTarget(newest, common gitcore.OID) (bool, error) {
 	repo := t.manager.repo
 	if t.state.Base == "" || t.state.Base == common {
 		return false, nil
 	}
-	if builtOn, err := repo.Contains(newest, t.state.Base); err != nil || !builtOn {
-		return false, err // somebody has rebased the branch
+	if builtOn, err := repo.Contains(newest, t.state.Base); err != nil || !builtOn || common == "" {
+		return builtOn, err
 	}
-	onTarget, err := repo.Contains(common, t.state.Base)
-	return !onTarget, err
+	return repo.IsAncestor(common, t.state.Base)
 }
 
 // replay is the merge that carries only the task's own change over to the target.

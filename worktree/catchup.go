@@ -1,7 +1,7 @@
 package worktree
 
 import (
-	"cmp"
+	"errors"
 	"slices"
 
 	"sdj/gitcore"
@@ -10,7 +10,8 @@ import (
 // CatchUp merges the target into the worktree, leaving the result uncommitted.
 // On a conflict it returns a *ConflictError and changes nothing, unless
 // keepConflicts asks for the markers to be left in the files (GIT-003).
-func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
+// The target may have parts of the work already, as the commits in shipped.
+func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool, shipped ...gitcore.OID) error {
 	if t.Base.ID == target.ID {
 		return nil
 	}
@@ -22,7 +23,7 @@ func (t *Task) CatchUp(target gitcore.Commit, keepConflicts bool) error {
 	if t.Stranded = !onTarget; t.Stranded {
 		merge, err = t.replay(target)
 	} else {
-		merge, err = t.mergeWith(target.ID)
+		merge, err = t.mergeWith(target.ID, shipped...)
 	}
 	if err != nil {
 		return err
@@ -65,8 +66,10 @@ type inflow struct {
 	changes []gitcore.Change
 }
 
-func (t *Task) mergeWith(theirs gitcore.OID) (inflow, error) {
-	return t.inflow(func(work Work) (gitcore.Merge, error) { return t.manager.mergeInto(work.Tree, t.ancestors(), theirs) })
+func (t *Task) mergeWith(theirs gitcore.OID, contained ...gitcore.OID) (inflow, error) {
+	return t.inflow(func(work Work) (gitcore.Merge, error) {
+		return t.manager.mergeInto(work.Tree, append(t.ancestors(), contained...), theirs)
+	})
 }
 
 func (t *Task) inflow(merge func(Work) (gitcore.Merge, error)) (in inflow, err error) {
@@ -114,9 +117,6 @@ func (t *Task) takeIn(in inflow) error {
 	if err := t.noteUnmarked(in.Merge); err != nil {
 		return err
 	}
-	if made := t.state.Preparation.Made; len(overlap(gitcore.Paths(made), gitcore.Paths(in.changes))) > 0 {
-		t.state.Preparation.For = "" // the merge overwrites something that setup made
-	}
 	if err := t.save(); err != nil {
 		return err
 	}
@@ -126,10 +126,16 @@ func (t *Task) takeIn(in inflow) error {
 // adoptBase records that the files now contain the target. A branch without
 // commits of its own simply moves there, and so does a stranded one, whose commits are in the files.
 func (t *Task) adoptBase(target gitcore.Commit, merged gitcore.OID) (err error) {
-	if t.Head.ID == t.Base.ID || t.Stranded {
-		merged, err = target.Tree, cmp.Or(t.checkout.SetMergeHead(""), t.moveHead(target, nil))
-	} else {
+	hasCommits := t.Head.ID != t.Base.ID
+	if hasCommits && t.Stranded || t.state.Carried != "" {
+		t.state.Carried = merged
+	} else if !hasCommits {
+		merged = target.Tree
+	}
+	if hasCommits && !t.Stranded {
 		err = t.checkout.SetMergeHead(target.ID)
+	} else {
+		err = errors.Join(t.save(), t.checkout.SetMergeHead(""), t.moveHead(target, nil))
 	}
 	if err != nil {
 		return err

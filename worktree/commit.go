@@ -24,37 +24,41 @@ func (t *Task) committed(work Work) bool {
 	return work.Tree == t.Head.Tree && t.checkout.MergeHead() == ""
 }
 
-// RunHooks puts the work through the repository's commit hooks and returns it
-// and the message as the hooks left them. They run under a real `git commit`
-// in a Shadow, so several tasks can do so at once, and nothing is committed yet.
-func (t *Task) RunHooks(ctx context.Context, work Work, message string, launch Launch) (Work, string, error) {
+// Hooked is the work and its message as the commit hooks left them.
+type Hooked struct {
+	Work
+	Message string
+	Left    Leftovers
+}
+
+// RunHooks puts the work through the repository's commit hooks. They run under a real
+// `git commit` in a Shadow, so several tasks can do so at once, and nothing is committed yet.
+func (t *Task) RunHooks(ctx context.Context, work Work, message string, launch Launch) (h Hooked, err error) {
+	h = Hooked{Work: work, Message: message}
 	if hooked, err := t.checkout.HasCommitHooks(); err != nil || !hooked || t.committed(work) {
-		return work, message, err
+		return h, err
 	}
-	work, err := t.restock(work)
-	if err != nil {
-		return work, message, err
+	if h.Work, err = t.restock(work); err != nil {
+		return h, err
 	}
 	var made gitcore.Commit
-	_, err = t.Preserve(work, func() (err error) {
-		made, err = t.commitInShadow(ctx, work, message, launch)
+	h.Left, err = t.Preserve(h.Work, func() (err error) {
+		made, err = t.commitInShadow(ctx, h.Work, message, launch)
 		return err
 	})
+	if h.Message = made.Message; err != nil || made.Tree == h.Tree {
+		return h, err
+	}
+	byHooks, err := t.manager.repo.DiffTrees(h.Tree, made.Tree)
 	if err != nil {
-		return work, message, err
+		return h, err
 	}
-	if made.Tree == work.Tree {
-		return work, made.Message, nil
+	if err := t.apply(h.Work, byHooks); err != nil {
+		return h, err
 	}
-	byHooks, err := t.manager.repo.DiffTrees(work.Tree, made.Tree)
-	if err != nil {
-		return work, message, err
-	}
-	if err := t.apply(work, byHooks); err != nil {
-		return work, message, err
-	}
-	work, err = t.Capture()
-	return work, made.Message, err
+	h.Left.Undone = without(h.Left.Undone, gitcore.Paths(byHooks))
+	h.Work, err = t.Capture()
+	return h, err
 }
 
 func (t *Task) commitInShadow(ctx context.Context, work Work, message string, launch Launch) (made gitcore.Commit, err error) {
@@ -109,7 +113,7 @@ func (t *Task) Commit(ctx context.Context, work Work, message string) error {
 	if err := t.moveHead(commit, &work.gc); err != nil {
 		return err
 	}
-	t.state.Conflicts = nil
+	t.state.Conflicts, t.state.Carried = nil, ""
 	return errors.Join(t.checkout.SetMergeHead(""), linkIndex(t.path(headIndex), t.path(realIndex)), t.save())
 }
 

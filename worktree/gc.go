@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -59,6 +60,10 @@ func (g *Collector) Shared(m *Manager) error {
 		}
 	}
 	g.rehearsal(m)
+	saved := m.repo.StateDir(SavedDir)
+	if files, _ := fs.Glob(os.DirFS(saved), "*/*/*"); len(files) > 0 { // the pattern is valid
+		g.Kept = append(g.Kept, Item{Path: saved, Reason: "it holds files that --in-place has saved", Discard: "rm -r " + gitcore.ShellWord(saved)})
+	}
 	for _, path := range m.repo.AbandonedObjects() {
 		g.remove(Item{Path: path, Reason: "a temporary object"}, func() error { return os.Remove(path) })
 	}

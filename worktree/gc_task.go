@@ -50,7 +50,7 @@ func (g *Collector) Task(m *Manager, s Standing) {
 	switch {
 	case item.Path == "" && item.Branch == "":
 	case item.Reason != "":
-		item.Discard = discardCommand(item, s.Settle)
+		item.Discard = t.discardCommand(item, s.Settle)
 		g.Kept = append(g.Kept, item)
 	default:
 		item.Reason = "it holds nothing that " + s.Target + " lacks" + t.ignoredFiles()
@@ -65,7 +65,7 @@ func (m *Manager) Unmerged(s Standing) (item Item, err error) {
 		return item, err
 	}
 	item = Item{Path: t.checkout.Dir, Branch: t.Branch}
-	item.Discard = discardCommand(item, "")
+	item.Discard = t.discardCommand(item, "")
 	if item.Reason, err = t.unmergedCommits(s); err != nil || item.Reason != "" || item.Path == "" || isSpare(t.checkout) {
 		return item, err
 	}
@@ -158,7 +158,7 @@ func (t *Task) discard() error {
 	return t.manager.repo.UpdateRefs(gitcore.RefUpdate{Name: gitcore.BranchRef(t.Branch), Old: t.Head.ID})
 }
 
-func discardCommand(item Item, settle string) string {
+func (t *Task) discardCommand(item Item, settle string) string {
 	var steps []string
 	if settle != "" {
 		steps = append(steps, settle)
@@ -168,6 +168,9 @@ func discardCommand(item Item, settle string) string {
 	}
 	if item.Branch != "" {
 		steps = append(steps, "git branch -D "+gitcore.ShellWord(item.Branch))
+	}
+	if shared, _ := t.manager.SharedTip(t.id); shared != "" { // or the next run would bring it back
+		steps = append(steps, "git push --delete "+gitcore.ShellWord(t.manager.Remote.Name)+" "+gitcore.ShellWord(t.Branch))
 	}
 	return strings.Join(steps, " && ")
 }

@@ -39,6 +39,9 @@ type visit struct {
 	Ignored    byproducts `json:"ignored,omitzero"`     // they stay the user's if the agent rewrites .gitignore
 }
 
+// SavedDir, in the state directory, holds copies of files that an agent overwrote in the user's checkout.
+const SavedDir = "in-place"
+
 // userIndex is our own index of the user's checkout.
 const userIndex = "sdj-user-index"
 
@@ -72,7 +75,7 @@ func (t *Task) InPlace(run func() error) error {
 	if err := t.save(); err != nil {
 		return err
 	}
-	stop := t.pulse()
+	stop := t.pulse().Beat()
 	runErr := run()
 	stop()
 	if t.manager.userHead() != v.Head {
@@ -93,7 +96,7 @@ func (t *Task) FinishInPlace() error {
 	} else if err != nil {
 		return err
 	}
-	return t.takeOver(t.afterCrash(v.frozen, v.Root))
+	return t.takeOver(t.pulse().AfterDeath(v.Since, v.Root))
 }
 
 func (t *Task) endVisit() error {
@@ -130,7 +133,7 @@ func (t *Task) refuseVisit(mixed, atRisk []string) error {
 	if atRisk = overlap(v.Changed, atRisk); len(atRisk) == 0 {
 		return &InPlaceError{Mixed: mixed}
 	}
-	dir := t.manager.repo.StateDir("in-place", t.manager.Project, t.id, v.Files.Short())
+	dir := t.manager.repo.StateDir(SavedDir, t.manager.Project, t.id, v.Files.Short())
 	err := t.user().LoadIndex(v.Files)
 	if err == nil {
 		err = t.user().Export(atRisk, dir)

@@ -9,7 +9,7 @@ import (
 
 // Inspect reads the work that a task would land, with what others have shared,
 // and changes nothing, even while an agent is busy. from and to are empty when there is none.
-func (m *Manager) Inspect(id string, target gitcore.Commit) (from, to gitcore.OID, err error) {
+func (m *Manager) Inspect(id string, target gitcore.Commit, claimed gitcore.OID) (from, to gitcore.OID, err error) {
 	t, err := m.find(id)
 	if err != nil {
 		return "", "", err
@@ -23,6 +23,9 @@ func (m *Manager) Inspect(id string, target gitcore.Commit) (from, to gitcore.OI
 	}
 	if to, err = t.ownTree(target); err != nil || theirs == "" || theirs == t.Shared() {
 		return t.Base.Tree, to, err
+	}
+	if theirs, err = m.carriedOver(theirs, claimed, target); err != nil {
+		return "", "", err
 	}
 	contained := t.ancestors()
 	for _, next := range []gitcore.OID{target.ID, theirs} { // as CatchUp and Absorb would
@@ -55,13 +58,4 @@ func (t *Task) peek() (Work, error) {
 		return Work{}, err
 	}
 	return t.describe(snapshot(scratch, t.foreign))
-}
-
-// apply makes changes to the files, which hold the captured work.
-func (t *Task) apply(work Work, changes []gitcore.Change) error {
-	files, err := t.manager.repo.EditTree(work.files, changes)
-	if err != nil {
-		return err
-	}
-	return t.scratch().ResetFiles(files)
 }

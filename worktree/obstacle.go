@@ -89,6 +89,9 @@ func (t Target) Obstacle(id string) error {
 	if err := task.findBase(tip); err != nil {
 		return err
 	}
+	if task.Stranded {
+		return nil // the next try carries it over first
+	}
 	merge, err := t.merge(tip, task.Base.ID, task.Head)
 	if err != nil || merge.Conflicted { // the queue will name the conflict
 		return err

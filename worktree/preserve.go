@@ -49,16 +49,15 @@ func (t *Task) Preserve(work Work, run func() error) (Leftovers, error) {
 	if err := t.save(); err != nil {
 		return Leftovers{}, err
 	}
-	defer t.pulse()()
+	defer t.pulse().Beat()()
 	if err := t.stage(work); err != nil {
 		return Leftovers{}, err
 	}
 	runErr := run()
-	status, was, err := t.restore(work.files)
+	left, status, err := t.restore(work.files)
 	if err == nil {
 		err = errors.Join(linkIndex(t.path(asideIndex), t.path(realIndex)), t.disown(status, work.ignored, work.Nested), t.save())
 	}
-	left := Leftovers{status.Ignored, append(status.Changed, status.Deleted...), was, gitcore.Paths(t.state.Preparation.Made)}
 	return left, cmp.Or(err, runErr) // nobody may answer runErr before the work is back; Thaw does that
 }
 
@@ -71,33 +70,38 @@ func (t *Task) stage(work Work) error {
 			return err
 		}
 	}
-	if err := linkIndex(t.path(workIndex), t.path(realIndex)); err != nil {
+	staged := workIndex
+	if work.files != work.Tree { // without what setup made
+		staged = "sdj-staged-index"
+		if err := t.indexOf(work, staged); err != nil {
+			return err
+		}
+	}
+	if err := linkIndex(t.path(staged), t.path(realIndex)); err != nil {
 		return err
 	}
 	// A gc that began before the work was staged does not know of it.
 	return t.manager.repo.Secure(work.gc, t.Head.Tree, work.files)
 }
 
-// restore makes the files that are not ignored hold a tree. If they did not, it returns the tree that they held.
-func (t *Task) restore(files gitcore.OID) (status gitcore.Status, was gitcore.OID, err error) {
+// restore makes the files that are not ignored hold a tree. It returns their status before that.
+func (t *Task) restore(files gitcore.OID) (left Leftovers, status gitcore.Status, err error) {
 	scratch := t.scratch()
 	if err := t.state.Byproducts.add(t.checkout, nil); err != nil { // no agent has run since the capture
-		return status, "", err
+		return left, status, err
 	}
 	if status, err = statusWithout(scratch, t.foreign); err != nil {
-		return status, "", err
+		return left, status, err
 	}
+	left = Leftovers{Ignored: status.Ignored, Undone: slices.Concat(status.Changed, status.Deleted), BySetup: gitcore.Paths(t.state.Preparation.Made)}
 	if status.Dirty() {
-		if err := scratch.Stage(status); err != nil {
-			return status, "", err
-		}
-		if was, err = scratch.WriteTree(); err == nil {
+		if left.Was, err = store(scratch, status); err == nil {
 			err = scratch.ResetFiles(files)
 		}
 		if err != nil {
-			return status, was, err
+			return left, status, err
 		}
 	}
 	t.state.Frozen = frozen{}
-	return status, was, t.save()
+	return left, status, t.save()
 }

@@ -16,7 +16,7 @@ func TestAPrunedSharedCommitIsForgotten(t *testing.T) {
 	manager := worktree.NewManager(repo, worktree.Options{Project: "p"})
 	open := func() (*worktree.Task, gitcore.Commit) {
 		tip, err := repo.ReadCommit("HEAD")
-		task, openErr := manager.Open("t", tip)
+		task, openErr := manager.Open("t", tip, "")
 		if err := errors.Join(err, openErr); err != nil {
 			t.Fatal(err)
 		}

@@ -39,20 +39,23 @@ type taskState struct {
 	Conflicts []string    `json:"conflicts,omitempty"`
 	// Undecided is the files as a merge left them whose conflict no markers show.
 	Undecided map[string]gitcore.OID `json:"undecided,omitempty"`
-	Shared    gitcore.OID            `json:"shared,omitempty"`
-	Visit     *visit                 `json:"visit,omitempty"` // while an agent is in the user's checkout
+	// Carried is the work of a stranded branch until it is committed again. It may hold ignored files.
+	Carried gitcore.OID `json:"carried,omitempty"`
+	Shared  gitcore.OID `json:"shared,omitempty"`
+	Visit   *visit      `json:"visit,omitempty"` // while an agent is in the user's checkout
 	// InPlace is what the agent did in the user's own checkout.
 	InPlace []gitcore.Change `json:"in_place,omitempty"`
 }
 
 // Open returns a task's worktree: the kept one, or a new one at the target's tip.
-func (m *Manager) Open(id string, target gitcore.Commit) (*Task, error) {
+// claimed is where the target was at the claim, for a branch that has lost its worktree.
+func (m *Manager) Open(id string, target gitcore.Commit, claimed gitcore.OID) (*Task, error) {
 	t, err := m.find(id)
 	if err != nil {
 		return nil, err
 	}
 	if t.checkout.Dir == "" || isSpare(t.checkout) {
-		err = t.create(target)
+		err = t.create(target, claimed)
 	} else {
 		err = t.reopen(target)
 	}
@@ -80,7 +83,7 @@ func (m *Manager) find(id string) (t *Task, err error) {
 		return nil, err
 	}
 	if !ours {
-		return nil, gitcore.Refuse("GIT-001", "%s exists and is not this task's worktree of this repository; move it away", t.Dir)
+		return nil, gitcore.Refuse("GIT-001", "%s exists and is not this task's worktree of this repository; move it away, or only its .git if that was replaced", t.Dir)
 	}
 	t.checkout = checkout
 	if err := t.Load(stateNote, &t.state); err != nil || t.state.Shared == "" {
@@ -90,7 +93,7 @@ func (m *Manager) find(id string) (t *Task, err error) {
 	return t, err
 }
 
-func (t *Task) create(target gitcore.Commit) (err error) {
+func (t *Task) create(target gitcore.Commit, claimed gitcore.OID) (err error) {
 	m := t.manager
 	// A half-made or half-removed worktree may hold anything, and the entry of
 	// one that someone deleted keeps its branch from being checked out again.
@@ -112,7 +115,7 @@ func (t *Task) create(target gitcore.Commit) (err error) {
 		t.Fresh, t.Head = true, target
 		err = t.checkout.SwitchToNew(t.Branch, target.ID)
 	} else {
-		err = t.checkout.SwitchTo(t.Branch)
+		t.state.Base, err = claimed, t.checkout.SwitchTo(t.Branch)
 	}
 	if err != nil {
 		return err
@@ -169,10 +172,14 @@ func (t *Task) reopen(target gitcore.Commit) error {
 
 // tracked is the trees whose files count even if they are ignored.
 func (t *Task) tracked() []gitcore.OID {
+	trees := []gitcore.OID{t.Head.Tree}
 	if t.checkout.MergeHead() != "" {
-		return []gitcore.OID{t.Base.Tree, t.Head.Tree}
+		trees = []gitcore.OID{t.Base.Tree, t.Head.Tree}
 	}
-	return []gitcore.OID{t.Head.Tree}
+	if t.state.Carried != "" && t.findTree(t.state.Carried) == nil {
+		trees = append(trees, t.state.Carried)
+	}
+	return trees
 }
 
 // Tampered describes how HEAD or the .git pointer differs from what we left

@@ -2,12 +2,7 @@ package worktree
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
-	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"sdj/gitcore"
 )
@@ -18,57 +13,40 @@ type frozen struct {
 	Since time.Time   `json:"since"`
 }
 
-// A pulse dates the runner's death, so that what a person edits afterwards is
-// not taken for what the checks left.
-const (
-	pulseFile  = "sdj-pulse"
-	pulseEvery = time.Second
-	afterlife  = 5 * time.Second // for the last pulse, and for the checks to be ended
-)
-
-func (t *Task) pulse() (stop func()) {
-	over, name := make(chan struct{}), t.path(pulseFile)
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		for {
-			select {
-			case <-over:
-				return
-			case <-time.After(pulseEvery):
-				_ = os.WriteFile(name, nil, 0o666) // without it, more is kept
-			}
-		}
-	})
-	return func() { close(over); beating.Wait() }
-}
+func (t *Task) pulse() Pulse { return Pulse(t.path("sdj-pulse")) }
 
 // Thaw takes away what checks, hooks or a reviewer had made when a crash cut
-// them short. What was changed after the crash stays.
-func (t *Task) Thaw() error {
+// them short. What was written after the crash stays. A deletion can be dated
+// only by its directory, so it stays only if the user has asked for the files as they have left them.
+func (t *Task) Thaw(byUser bool) (Leftovers, error) {
 	files := t.state.Frozen.Files
 	if files == "" {
-		return nil
+		return Leftovers{}, nil
 	}
 	if err := t.findTree(files); errors.Is(err, gitcore.ErrMissing) {
-		return t.thawPruned()
+		return Leftovers{}, t.thawPruned()
 	} else if err != nil {
-		return err
+		return Leftovers{}, err
 	}
 	if err := t.scratch().LoadIndex(files); err != nil {
-		return err
+		return Leftovers{}, err
 	}
 	status, err := statusWithout(t.scratch(), t.foreign)
 	if err != nil {
-		return err
+		return Leftovers{}, err
 	}
-	later := t.afterCrash(t.state.Frozen, t.Dir)
-	if files, err = stageExcept(t.scratch(), status, func(path string) bool { return !later(path) }); err == nil {
-		_, _, err = t.restore(files)
+	if !byUser {
+		status.Deleted = nil
 	}
+	later := t.pulse().AfterDeath(t.state.Frozen.Since, t.Dir)
+	if files, err = stageExcept(t.scratch(), status, func(path string) bool { return !later(path) }); err != nil {
+		return Leftovers{}, err
+	}
+	left, _, err := t.restore(files)
 	if err != nil {
-		return err // still staged, which keeps the objects for the next try
+		return left, err // still staged, which keeps the objects for the next try
 	}
-	return trustIndex(t.checkout)
+	return left, trustIndex(t.checkout)
 }
 
 // thawPruned is left with the files on disk, since a gc has taken what they were.
@@ -78,38 +56,12 @@ func (t *Task) thawPruned() error {
 	if err != nil {
 		return err
 	}
-	if err := t.KeepAsIs(); err != nil || now == was {
+	t.state.Frozen = frozen{}
+	if err := errors.Join(trustIndex(t.checkout), t.save()); err != nil || now == was {
 		return err
 	}
 	return gitcore.Refuse("GIT-002", "a run was killed during a check or a review, and a git gc has pruned the record of the agent's work; "+
 		"look through `git sdj diff %s` for what does not belong, then run `git sdj land %[1]s`", t.id)
-}
-
-// KeepAsIs is for a caller that takes the files as they are, instead of a Thaw.
-func (t *Task) KeepAsIs() error {
-	if t.state.Frozen.Files == "" {
-		return nil
-	}
-	t.state.Frozen = frozen{}
-	return errors.Join(trustIndex(t.checkout), t.save())
-}
-
-// afterCrash tells the files below root that have changed since the runner's death.
-func (t *Task) afterCrash(f frozen, root string) func(path string) bool {
-	alive := f.Since
-	if info, err := os.Stat(t.path(pulseFile)); err == nil && info.ModTime().After(alive) {
-		alive = info.ModTime()
-	}
-	return func(path string) bool { return changedAt(filepath.Join(root, path)).After(alive.Add(afterlife)) }
-}
-
-// changedAt goes by the directory for a file that is gone.
-func changedAt(name string) time.Time {
-	var info unix.Stat_t
-	for unix.Lstat(name, &info) != nil && name != filepath.Dir(name) {
-		name = filepath.Dir(name)
-	}
-	return time.Unix(info.Ctim.Unix())
 }
 
 // findTree returns gitcore.ErrMissing if a tree lacks an object.

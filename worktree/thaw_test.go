@@ -12,13 +12,18 @@ import (
 // GIT-002: after a crash, what the checks wrote goes, and what a person has edited since stays.
 func TestThawKeepsLaterEdits(t *testing.T) {
 	for _, c := range []struct {
-		name  string
-		died  time.Duration // ago; one in the future has outlived every edit
-		files string
-	}{{"by the checks", -time.Hour, "README.md\nwork.txt"}, {"by a person", time.Hour, "README.md\nlate.txt"}} {
+		name   string
+		died   time.Duration // ago; one in the future has outlived every edit
+		byUser bool
+		files  string
+	}{
+		{"by the checks", -time.Hour, true, "README.md\nwork.txt"},
+		{"by a person who lands it", time.Hour, true, "README.md\nlate.txt"},
+		{"by a person, but for a deletion that cannot be dated", time.Hour, false, "README.md\nlate.txt\nwork.txt"},
+	} {
 		tree, task := frozenTask(t, c.died)
 		tree.Shell("rm work.txt; touch late.txt")
-		if err := task.Thaw(); err != nil {
+		if _, err := task.Thaw(c.byUser); err != nil {
 			t.Fatal(err)
 		}
 		if got := tree.Shell("ls"); got != c.files {
@@ -35,7 +40,8 @@ func TestThawRefusesAfterAPrune(t *testing.T) {
 		if meddled {
 			r.Write("review.txt", "edit")
 		}
-		if _, refused := errors.AsType[*gitcore.Refusal](task.Thaw()); refused != meddled {
+		_, err := task.Thaw(false)
+		if _, refused := errors.AsType[*gitcore.Refusal](err); refused != meddled {
 			t.Errorf("meddled is %t, and refused %t", meddled, refused)
 		}
 	}
@@ -46,7 +52,7 @@ func frozenTask(t *testing.T, ago time.Duration) (*testrepo.Repo, *Task) {
 	r := testrepo.New(t)
 	repo := r.Open()
 	tip, err := repo.ReadCommit("HEAD")
-	task, openErr := NewManager(repo, Options{Project: "p"}).Open("t", tip)
+	task, openErr := NewManager(repo, Options{Project: "p"}).Open("t", tip, "")
 	if err := errors.Join(err, openErr); err != nil {
 		t.Fatal(err)
 	}

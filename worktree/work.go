@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -48,22 +49,24 @@ func (t *Task) scratch() gitcore.Checkout { return t.checkout.WithIndex(t.path(w
 // the ignored ones, and the untracked ones that are foreign to the work.
 func snapshot(c gitcore.Checkout, foreign func(path string) bool) (gitcore.OID, gitcore.Status, error) {
 	status, err := statusWithout(c, foreign)
-	if err == nil {
-		err = c.Stage(status)
-	}
 	if err != nil {
 		return "", status, err
 	}
-	tree, err := c.WriteTree()
+	tree, err := store(c, status)
 	return tree, status, err
+}
+
+// store stages the files that status names, and writes the index as a tree.
+func store(c gitcore.Checkout, status gitcore.Status) (gitcore.OID, error) {
+	if err := c.Stage(status); err != nil {
+		return "", err
+	}
+	return c.WriteTree()
 }
 
 // stageExcept stores the files as a tree, but leaves some as the index has them.
 func stageExcept(c gitcore.Checkout, status gitcore.Status, leave func(path string) bool) (gitcore.OID, error) {
-	if err := c.Stage(gitcore.Status{Changed: slices.DeleteFunc(status.Changed, leave), Deleted: slices.DeleteFunc(status.Deleted, leave)}); err != nil {
-		return "", err
-	}
-	return c.WriteTree()
+	return store(c, gitcore.Status{Changed: slices.DeleteFunc(status.Changed, leave), Deleted: slices.DeleteFunc(status.Deleted, leave)})
 }
 
 func (t *Task) snapshot() (gitcore.OID, gitcore.Status, error) {
@@ -83,6 +86,10 @@ func (t *Task) Capture() (Work, error) {
 }
 
 func (t *Task) describe(files gitcore.OID, status gitcore.Status, err error) (Work, error) {
+	if status.Unreadable != nil || gitcore.IsDenied(err) {
+		return Work{}, gitcore.Refuse("GIT-002", "part of the work cannot be read (%s); run `chmod -R u+rwX %s`, then `git sdj land %s`",
+			cmp.Or(List(status.Unreadable), fmt.Sprint(err)), gitcore.ShellWord(t.Dir), t.id)
+	}
 	if err != nil {
 		return Work{}, fmt.Errorf("read the worktree of %s: %w", t.id, err)
 	}
@@ -161,4 +168,22 @@ func ReadChanges(repo *gitcore.Repo, changes []gitcore.Change, visit func(change
 		}
 		return nil
 	})
+}
+
+// apply makes changes to the files, which hold the captured work. Where setup had written, it has to run again.
+func (t *Task) apply(work Work, changes []gitcore.Change) error {
+	files, err := t.manager.repo.EditTree(work.files, changes)
+	if err != nil {
+		return err
+	}
+	if err := t.scratch().ResetFiles(files); err != nil {
+		return err
+	}
+	p := &t.state.Preparation
+	overwritten := overlap(gitcore.Paths(p.Made), gitcore.Paths(changes))
+	if len(overwritten) == 0 {
+		return nil
+	}
+	p.For, p.Made = "", slices.DeleteFunc(p.Made, func(file gitcore.Change) bool { return slices.Contains(overwritten, file.Path) })
+	return t.save()
 }

@@ -51,6 +51,8 @@ func condition(name string) (bool, error) {
 	switch name {
 	case "sandbox":
 		return confine.Available() == nil, nil
+	case "root":
+		return os.Geteuid() == 0, nil
 	case "reftable":
 		usage, _ := exec.Command("git", "init", "-h").CombinedOutput() // -h always fails
 		return strings.Contains(string(usage), "ref-format"), nil

@@ -2,6 +2,8 @@ package torture
 
 import (
 	"encoding/json"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -169,7 +171,10 @@ func (r *round) checkEditsKept() {
 	for _, edit := range lines(r.read("records/edits")) {
 		id, _, _ := strings.Cut(edit, " ")
 		kept := func(clone place) bool {
-			return slices.Contains(lines(r.read(clone.name+".sdj/default/"+id+"/"+id+".txt")), edit)
+			dirs, _ := fs.Glob(os.DirFS(r.path("")), clone.name+".sdj/default/"+id+".earlier-*") // set aside after an undo
+			return slices.ContainsFunc(append(dirs, clone.name+".sdj/default/"+id), func(dir string) bool {
+				return slices.Contains(lines(r.read(dir+"/"+id+".txt")), edit)
+			})
 		}
 		if !slices.Contains(history, "+"+edit) && !slices.ContainsFunc(r.clones, kept) {
 			r.Errorf("a finished edit is lost: %s", edit)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"sdj/cmd/internal/textfile"
 )
 
@@ -47,7 +45,7 @@ type Result struct {
 const decoration = " \t\r\n`~*"
 
 // ParseResult reads the result line that ends message. One that has more text
-// after it was only quoted, and does not count unless it gives up. A malformed one is an error,
+// after it was only quoted, and does not count. A malformed one is an error,
 // never a success.
 func ParseResult(message string) (Result, error) {
 	body := strings.TrimRight(message, decoration)
@@ -82,14 +80,10 @@ func lastResultLine(body string) (start int, payload string) {
 		offset += len(line)
 	}
 	payload = strings.TrimPrefix(strings.TrimLeft(payload, decoration), "json")
-	if !goesOn(payload) {
-		return start, payload
+	if goesOn(payload) {
+		return -1, ""
 	}
-	var first json.RawMessage
-	if json.NewDecoder(strings.NewReader(payload)).Decode(&first) == nil && strings.EqualFold(gjson.GetBytes(first, "status").Str, string(Blocked)) {
-		return start, string(first)
-	}
-	return -1, ""
+	return start, payload
 }
 
 // goesOn reports whether more lines follow the JSON. An object that is broken,

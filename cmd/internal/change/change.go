@@ -53,5 +53,5 @@ func (r Reader) trees(task events.Entry) (from, to gitcore.OID, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return manager.Inspect(task.ID, tip)
+	return manager.Inspect(task.ID, tip, gitcore.OID(task.Claim.Base))
 }

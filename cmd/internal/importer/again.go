@@ -147,6 +147,8 @@ func (m *merge) link(d events.Draft, place int, needs []int) error {
 	switch open := slices.ContainsFunc(gained, func(n int) bool { return !m.ledger[n].State.Finished() }); {
 	case local.State == events.Done && open:
 		m.note(place, "is done already, so what needs it does not wait; if it should, use `git sdj reopen %s`", local.ID)
+	case (local.State == events.Doing || local.State == events.Blocked) && open:
+		m.note(place, "has started already, and does not wait; if it should, use `git sdj release %s`", local.ID)
 	case local.State == events.Todo && d.Milestone && !local.Milestone && len(lacking) == 0 && d.Title == local.Title:
 		// With another title it may be another backlog's task, whose work would then be skipped.
 		task.Milestone = true

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"sdj/events"
@@ -34,12 +36,36 @@ func CheckWithdrawable(repo *gitcore.Repo, project string, entry events.Entry) e
 func CheckCompletable(repo *gitcore.Repo, project string, task events.Task, claim events.Claim) error {
 	manager := WorktreesOf(repo, project, claim)
 	held, err := manager.Unmerged(worktree.Standing{ID: task.ID, Target: claim.Target, Base: gitcore.OID(claim.Base)})
-	if err != nil || held.Reason == "" {
+	if err != nil {
 		return err
+	}
+	if held.Reason == "" {
+		return checkPushedWork(repo, manager, task.ID, claim)
 	}
 	way := fmt.Sprintf("land that with `git sdj land %s`", task.ID)
 	if task.Milestone || task.Mode == events.ModeReview {
 		way = fmt.Sprintf("to land that, make it an ordinary task again with `git sdj edit %s --mode edit --no-milestone`", task.ID)
 	}
 	return gitcore.Refuse("GIT-002", "cannot complete %s: %s; %s, or discard it with `%s`", task.ID, held.Reason, way, held.Discard)
+}
+
+// checkPushedWork covers the work that another clone has shared or proposed.
+func checkPushedWork(repo *gitcore.Repo, manager *worktree.Manager, id string, claim events.Claim) error {
+	branch := worktree.Branch(manager.Project, id)
+	remotes, err := events.SyncedRemotes(repo, manager.Project)
+	for _, name := range remotes {
+		remote := gitcore.Remote{Name: name}
+		head, headErr := repo.ReadCommit(remote.Tracking(branch))
+		tip, tipErr := repo.ReadCommit(remote.Tracking(claim.Target))
+		if err := errors.Join(headErr, tipErr); err != nil {
+			return err
+		} else if head.ID == "" || tip.ID == "" {
+			continue
+		}
+		if whole, err := manager.Includes(tip, "", head); err != nil || !whole {
+			return cmp.Or(err, gitcore.Refuse("GIT-002", "cannot complete %s: %s on %s has work that %s lacks there; get it merged or delete that branch, then `git fetch --prune %[3]s`",
+				id, branch, name, claim.Target))
+		}
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"sdj/events"
 	"sdj/gitcore"
 	"sdj/protect"
+	"sdj/worktree"
 )
 
 // Resume runs an agent again in a blocked task's kept worktree, with the target merged in.
@@ -26,11 +28,17 @@ func (r *Runner) Approve(ctx context.Context, id string) (Summary, error) {
 }
 
 func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note string) (Summary, error) {
-	if err := r.connect(ctx, id); err != nil {
+	seen, err := r.Repo.Refs("refs/remotes/*/" + worktree.Branch(r.project, id))
+	if err := cmp.Or(err, r.connect(ctx, id)); err != nil {
 		return Summary{}, err
 	}
+	if how == approved {
+		if err := r.checkSeen(id, seen); err != nil {
+			return Summary{}, err
+		}
+	}
 	var entry events.Entry
-	err := r.Ledger.View(func(state *events.State) (err error) {
+	err = r.Ledger.View(func(state *events.State) (err error) {
 		if entry, err = state.Entry(id); err != nil {
 			return err
 		}
@@ -48,10 +56,22 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 	if _, err := target.Tip(); err != nil {
 		return Summary{}, err
 	}
+	if kept, err := r.worktrees.Kept(entry.ID); err == nil && !kept && how == resumed && r.madeElsewhere(entry.Claim) {
+		r.notice("%s starts afresh: its work so far stays in the clone that ran it", entry.ID)
+	}
 	s := &schedule{Runner: r, scope: scope{named: []string{entry.ID}, allowed: map[string]bool{entry.ID: true}}}
 	hand := &byHand{id: entry.ID, how: how, target: target.Name, note: note}
 	s.pick = hand.pick
 	return s.run(ctx, target)
+}
+
+// checkSeen keeps an approval from covering what was pushed after the last fetch, which `diff` cannot have shown.
+func (r *Runner) checkSeen(id string, before []gitcore.Ref) error {
+	now, err := r.worktrees.SharedTip(id)
+	if err != nil || now == "" || len(before) == 0 || slices.ContainsFunc(before, func(ref gitcore.Ref) bool { return ref.ID == now }) {
+		return err
+	}
+	return gitcore.Refuse("SEC-001", "the branch of %s on %s has changed since you last fetched; read `git sdj diff %[1]s` again, then approve it", id, r.remote.Name)
 }
 
 // byHand is the one task of a resume, a land or an approve.
@@ -73,8 +93,8 @@ func (h *byHand) pick(p *round) (err error) {
 		}
 		return h.take(p, entry)
 	case entry.State == events.Doing && p.restarts[h.id] > h.last.restarts:
-		if h.how, h.note = recovered, ""; h.last.entrance.withoutAgent() {
-			h.how = landedByHand
+		if h.note = ""; !h.how.withoutAgent() {
+			h.how = recovered
 		}
 		return h.take(p, entry)
 	case entry.Block != nil && entry.Block.ResumeAt != nil && !h.how.withoutAgent():
@@ -103,6 +123,11 @@ func (h *byHand) take(p *round, entry events.Entry) error {
 	switch {
 	case entry.State == events.Blocked:
 		return p.take(j, events.Event{Type: events.EventUnblock, Target: h.target, Msg: h.note})
+	case entry.Claim.Run == "" || p.madeElsewhere(entry.Claim) || holder(entry.Claim.Run).leased() != (p.lease != nil):
+		// Only an unblock names a run, by which a crash is recovered and a remote keeps its say.
+		handOver := &events.Block{Reason: events.BlockManual, Detail: "handed to a runner"}
+		return p.take(j, events.Event{Type: events.EventBlock, Block: handOver, Msg: handOver.Detail},
+			events.Event{Type: events.EventUnblock, Target: h.target, Msg: h.note})
 	case h.note != "":
 		return p.take(j, events.Event{Type: events.EventNote, Msg: h.note})
 	}
@@ -139,10 +164,17 @@ func (r *Runner) checkContinuable(state *events.State, entry events.Entry, how e
 	if h := holder(entry.Claim.Run); entry.State == events.Doing && h.leased() && !r.madeHere(entry.Claim.Run) {
 		return gitcore.Refuse("STA-001", "another worker holds %s; a run takes it over once its lease has expired", entry.ID)
 	}
-	if task, err := state.Task(entry.ID); err != nil || how == approved && (task.Milestone || task.Mode == events.ModeReview) {
+	task, err := state.Task(entry.ID)
+	if workless := task.Milestone || task.Mode == events.ModeReview; err != nil || workless && how != landedByHand {
 		return err
+	} else if workless {
+		return gitcore.Refuse("GIT-002", "%s is a milestone or a review, and lands nothing; go on with `git sdj resume %[1]s`, "+
+			"or first make it an ordinary task with `git sdj edit %[1]s --mode edit --no-milestone`", entry.ID)
 	}
 	kept, err := r.worktrees.Kept(entry.ID)
+	if err == nil && !kept && how != resumed && r.madeElsewhere(entry.Claim) {
+		return gitcore.Refuse("GIT-002", "the work of %s is in the clone that ran it; go on there, or start afresh here with `git sdj resume %[1]s`", entry.ID)
+	}
 	if err == nil && !kept && how != resumed {
 		return gitcore.Refuse("GIT-002", "%s has no branch or worktree to land; start an agent on it with `git sdj resume %[1]s`", entry.ID)
 	}

@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"sdj/gitcore"
 	"sdj/worktree"
@@ -11,7 +10,8 @@ import (
 
 // findMerge returns the commit by which all of head reached the target, going by Git alone, or "".
 func (r *Runner) findMerge(task string, head gitcore.OID, tip gitcore.Commit) (gitcore.OID, error) {
-	if known, err := r.Repo.ReadCommit(string(head)); err != nil || known.ID == "" {
+	pushed, err := r.Repo.ReadCommit(string(head))
+	if err != nil || pushed.ID == "" {
 		return "", err
 	}
 	line, err := r.mainLine(head, tip.ID)
@@ -23,7 +23,7 @@ func (r *Runner) findMerge(task string, head gitcore.OID, tip gitcore.Commit) (g
 	case err != nil:
 		return "", err
 	case !merged:
-		return r.findCopy(task, head, line)
+		return r.findCopy(task, pushed, line)
 	case len(line) == 0 || slices.Index(line[0].Parents, head) == 0: // a fast-forward
 		return head, nil
 	}
@@ -42,16 +42,14 @@ func (r *Runner) findMerge(task string, head gitcore.OID, tip gitcore.Commit) (g
 
 // findCopy finds a squash or a rebase. The trailer alone is no proof, since an
 // earlier part of the branch carries it too: merging head must also add nothing.
-func (r *Runner) findCopy(task string, head gitcore.OID, line []gitcore.Commit) (gitcore.OID, error) {
+func (r *Runner) findCopy(task string, head gitcore.Commit, line []gitcore.Commit) (gitcore.OID, error) {
 	for _, commit := range line {
-		if !strings.Contains(commit.Message+"\n", worktree.TrailerLine(r.project, task)+"\n") {
+		if !worktree.Mentions(commit, r.project, task) {
 			continue
 		}
-		merge, err := r.Repo.MergeTree(commit.ID, head)
-		if err != nil {
+		if whole, err := r.worktrees.Includes(commit, "", head); err != nil {
 			return "", err
-		}
-		if !merge.Conflicted && merge.Tree == commit.Tree {
+		} else if whole {
 			return commit.ID, nil
 		}
 	}

@@ -106,7 +106,7 @@ func (j *job) guard() (change, error) {
 	if err := j.admit(c); err != nil {
 		return c, err
 	}
-	if c.nothingNew && !j.memo.Unchanged && len(j.memo.Allowed) == 0 && (c.empty || !j.entrance.withoutAgent()) {
+	if c.nothingNew && !j.memo.Unchanged && j.memo.HandedOff == "" && (c.empty || !j.entrance.withoutAgent()) {
 		detail := fmt.Sprintf("the worktree holds nothing that the target lacks; if the work is there already, run `git sdj unblock %s` and `git sdj complete %[1]s`", j.task.ID)
 		if result := j.latest(); result.Phase == string(PhaseEdit) {
 			detail = strings.TrimSpace("the agent changed nothing\n" + strings.TrimSpace(result.Detail+"\n"+result.Summary))
@@ -168,6 +168,15 @@ func (j *job) checkConflicts(c change) error {
 	if len(undecided) == 0 {
 		return errors.Join(markedErr, err)
 	}
-	return errors.Join(j.tree.Decided(), stop(events.BlockConflict, "GIT-003: the conflict in %s, which no markers show, is as Git left it; "+
-		"put it right in %s, or leave it so, and run `git sdj land %s`", worktree.List(undecided), j.tree.Dir, j.task.ID))
+	if j.entrance == landedByHand && j.blocked != nil && isUnmarkedConflict(*j.blocked) {
+		return j.tree.Decided()
+	}
+	return stop(events.BlockConflict, unmarkedConflict+"%s; put it right in %s, or leave it as Git has left it, and run `git sdj land %s`",
+		worktree.List(undecided), j.tree.Dir, j.task.ID)
+}
+
+const unmarkedConflict = "GIT-003: no markers show the conflict in "
+
+func isUnmarkedConflict(block events.Block) bool {
+	return strings.HasPrefix(block.Detail, unmarkedConflict)
 }

@@ -81,8 +81,11 @@ func (r *Runner) openBlocked(id string) (*job, error) {
 			return err
 		}
 		kept, err := r.worktrees.Kept(entry.ID)
-		if err == nil && (!kept || entry.State != events.Blocked && entry.State != events.Doing) {
-			return gitcore.Refuse("SEC-002", "%s is %s and has no kept work to hand off", entry.ID, entry.State)
+		switch {
+		case err == nil && entry.State != events.Blocked && entry.State != events.Doing:
+			return gitcore.Refuse("SEC-002", "%s is %s, so it has nothing to hand off; `git sdj diff %[1]s` shows its change", entry.ID, entry.State)
+		case err == nil && !kept:
+			return gitcore.Refuse("SEC-002", "this clone has no work of %s to hand off; use the one that ran it, or start afresh with `git sdj resume %[1]s`", entry.ID)
 		}
 		j.claim, j.target = entry.Claim, r.worktrees.Target(entry.Claim.Target)
 		if err == nil {
@@ -102,7 +105,7 @@ func (r *Runner) openBlocked(id string) (*job, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if j.tree, err = r.worktrees.Open(j.task.ID, tip); err == nil {
+	if j.tree, err = r.worktrees.Open(j.task.ID, tip, gitcore.OID(j.claim.Base)); err == nil {
 		err = j.tree.Load(memoNote, &j.memo)
 	}
 	if err != nil {
@@ -158,7 +161,7 @@ func (j *job) landHandoff(tree gitcore.OID, note events.Event) (gitcore.OID, err
 	if err != nil {
 		return "", err
 	}
-	return j.landDirect(direct{
+	merge, err := j.landDirect(direct{
 		task: j.task.ID, target: j.target, base: j.tree.Base.ID, head: head, message: message,
 		record: func(tx *events.Tx, merge gitcore.OID) error {
 			landed := note
@@ -167,4 +170,12 @@ func (j *job) landHandoff(tree gitcore.OID, note events.Event) (gitcore.OID, err
 			return err
 		},
 	})
+	if _, conflict := errors.AsType[*worktree.ConflictError](err); conflict {
+		return "", stop(events.BlockConflict, "GIT-003: %v; `git sdj resume %s` has the agent resolve that first", err, j.task.ID)
+	}
+	if tip, tipErr := j.target.Tip(); err == nil && tipErr == nil {
+		// A later merge would not know which part has landed, and could take a rename for a conflict.
+		_ = j.tree.CatchUp(tip, false, head.ID) // if this fails, that merge reports it
+	}
+	return merge, err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sdj/events"
+	"sdj/gitcore"
 )
 
 // history is what the ledger knew about a task and its needs when the job began.
@@ -12,6 +13,9 @@ type history struct {
 	notes         []events.Event // what people wrote, and why it was reopened
 	prerequisites []prerequisite
 	moreNeeds     int
+	claims        int            // this job's own included
+	life          []events.Event // since it was last reopened
+	undone        gitcore.OID    // the landing before that
 }
 
 // prerequisite is what a finished need reported.
@@ -36,6 +40,14 @@ func (j *job) readHistory(state *events.State) (err error) {
 	}
 	if h.notes, err = state.Events(j.task.ID); err != nil {
 		return err
+	}
+	h.life = slices.Clone(currentLife(h.notes))
+	for i, e := range h.notes {
+		if e.Type == events.EventClaim {
+			h.claims++
+		} else if e.Type == events.EventComplete && i < len(h.notes)-len(h.life) {
+			h.undone = gitcore.OID(e.MergeCommit)
+		}
 	}
 	h.notes = slices.DeleteFunc(h.notes, func(e events.Event) bool {
 		spoken := e.Type == events.EventNote || e.Type == events.EventReopen || e.Type == events.EventUnblock
@@ -75,4 +87,21 @@ func (h *history) has(result events.Result) bool {
 	return slices.ContainsFunc(h.results, func(known events.Result) bool {
 		return known.Run == result.Run && known.Phase == result.Phase && known.Started.Equal(result.Started)
 	})
+}
+
+// currentLife is a task's events since it was last reopened.
+func currentLife(past []events.Event) []events.Event {
+	for i, e := range slices.Backward(past) {
+		if e.Type == events.EventReopen {
+			return past[i+1:]
+		}
+	}
+	return past
+}
+
+func firstClaim(life []events.Event) events.Event {
+	if i := slices.IndexFunc(life, func(e events.Event) bool { return e.Type == events.EventClaim }); i >= 0 {
+		return life[i]
+	}
+	return events.Event{}
 }

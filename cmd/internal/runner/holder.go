@@ -53,6 +53,10 @@ func (r *Runner) madeHere(run string) bool {
 	return h.clone() == knownClone(r.Repo) && (!h.leased() || r.lease != nil)
 }
 
+func (r *Runner) madeElsewhere(claim events.Claim) bool {
+	return claim.Run != "" && holder(claim.Run).clone() != knownClone(r.Repo)
+}
+
 // soleRemote is the one remote that a project is synced with, or "".
 func soleRemote(repo *gitcore.Repo, project string) string {
 	if remotes, _ := events.SyncedRemotes(repo, project); len(remotes) == 1 {

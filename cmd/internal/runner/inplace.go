@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/oklog/ulid/v2"
 
 	"sdj/gitcore"
 	"sdj/protect"
+	"sdj/protect/confine"
 	"sdj/worktree"
 )
 
@@ -26,11 +28,13 @@ type deposit struct {
 	Project string              `json:"project"`
 	Task    string              `json:"task"`
 	Files   protect.Fingerprint `json:"files"`
+	Head    gitcore.OID         `json:"head"`
+	Since   time.Time           `json:"since"`
 	dir     string
 }
 
 const (
-	depositsDir = "deposits"
+	depositsDir = worktree.SavedDir + "/.deposits"
 	depositNote = "deposit.json"
 )
 
@@ -39,7 +43,10 @@ func (j *job) editInPlace(work func(dir string) error) error {
 	if err != nil {
 		return err
 	}
+	stop := d.pulse().Beat()
 	err = j.tree.InPlace(func() error { return work(j.Repo.Root) })
+	stop()
+	d.Since = time.Now() // it is alive, even if the machine has slept
 	touched, backErr := j.redeem(d)
 	if len(touched) == 0 || backErr != nil {
 		return errors.Join(err, backErr)
@@ -53,6 +60,10 @@ func (j *job) editInPlace(work func(dir string) error) error {
 
 func (j *job) deposit() (d deposit, err error) {
 	d = deposit{Root: j.Repo.Root, Project: j.project, Task: j.task.ID, dir: j.Repo.StateDir(depositsDir, ulid.Make().String())}
+	d.Since = time.Now()
+	if d.Head, err = j.Repo.Resolve("HEAD"); err != nil {
+		return d, err
+	}
 	if d.Files, err = j.protected.Scan(d.Root); err != nil {
 		return d, err
 	}
@@ -72,7 +83,10 @@ func (r *Runner) redeem(d deposit) (touched []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if touched = protect.Changed(d.Files, now); len(touched) == 0 {
+	if touched, err = r.withoutUsersOwn(d, protect.Changed(d.Files, now)); err != nil {
+		return nil, err
+	}
+	if len(touched) == 0 {
 		return nil, gitcore.RemoveAll(d.dir)
 	}
 	present := slices.DeleteFunc(slices.Clone(touched), func(name string) bool { _, there := now[name]; return !there })
@@ -84,6 +98,21 @@ func (r *Runner) redeem(d deposit) (touched []string, err error) {
 	}
 	return touched, errors.Join(os.Remove(filepath.Join(d.dir, depositNote)), gitcore.RemoveAll(filepath.Join(d.dir, "yours")))
 }
+
+// withoutUsersOwn leaves out the files that were changed after a crash, and those that a commit, a pull or a switch has brought.
+func (r *Runner) withoutUsersOwn(d deposit, changed []string) ([]string, error) {
+	changed = slices.DeleteFunc(changed, d.pulse().AfterDeath(d.Since, d.Root))
+	if head, err := r.Repo.Resolve("HEAD"); err != nil || head == d.Head || len(changed) == 0 {
+		return changed, err
+	}
+	status, err := r.Repo.Here().Status()
+	dirty := slices.Concat(status.Changed, status.Deleted, status.Staged, status.Ignored)
+	return slices.DeleteFunc(changed, func(path string) bool {
+		return !slices.ContainsFunc(dirty, func(other string) bool { return confine.Contains(filepath.Clean(other), path) })
+	}), err
+}
+
+func (d deposit) pulse() worktree.Pulse { return worktree.Pulse(filepath.Join(d.dir, "pulse")) }
 
 func (d deposit) changed() string { return filepath.Join(d.dir, "changed") }
 
@@ -106,7 +135,7 @@ func (r *Runner) settleDeposits() error {
 			return err
 		}
 		if len(touched) > 0 {
-			return gitcore.Refuse("SEC-002", "a run with --in-place was killed, and protected files have changed since it began; %s. Repeat the command", d.explain(touched))
+			return gitcore.Refuse("SEC-002", "a run with --in-place was killed after protected files had changed; %s. Repeat the command", d.explain(touched))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -72,6 +73,8 @@ type memo struct {
 	// Protected is the state of the protected files after setup, when HEAD was ProtectedAt.
 	Protected   protect.Fingerprint `json:"protected"`
 	ProtectedAt gitcore.OID         `json:"protected_at"`
+	// Claim is the event with which this work began.
+	Claim string `json:"claim,omitempty"`
 	// Watched is HEAD while an agent runs.
 	Watched gitcore.OID `json:"watched,omitempty"`
 
@@ -239,7 +242,7 @@ func firstLine(text string) string {
 
 // completeWithoutWork finishes a milestone or a review task, which may have been an edit before.
 func (j *job) completeWithoutWork(why string) error {
-	if err := CheckCompletable(j.Repo, j.project, j.task, j.claim); err != nil {
+	if err := cmp.Or(j.Ledger.View(j.stillDefined), CheckCompletable(j.Repo, j.project, j.task, j.claim)); err != nil {
 		return err
 	}
 	if j.task.Approve && j.entrance != approved {
@@ -250,13 +253,16 @@ func (j *job) completeWithoutWork(why string) error {
 
 // completeUnchanged finishes a task whose work, if any, the target has already.
 func (j *job) completeUnchanged() error {
-	if j.task.Approve && j.entrance != approved && len(j.memo.Allowed) == 0 {
+	if err := j.Ledger.View(j.stillDefined); err != nil {
+		return err
+	}
+	if j.task.Approve && j.entrance != approved && j.memo.HandedOff == "" {
 		return stop(events.BlockAwaitingApproval, "unchanged: %s", j.memo.Summary)
 	}
 	if err := j.catchUp(false); err != nil { // so that the worktree holds nothing of its own
 		return err
 	}
-	if len(j.memo.Allowed) > 0 {
+	if j.memo.HandedOff != "" {
 		return j.complete(j.memo.HandedOff, "all of it landed through the hand-off")
 	}
 	return j.complete("", "unchanged: "+j.memo.Summary)

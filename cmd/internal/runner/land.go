@@ -16,21 +16,23 @@ func (j *job) commit(ctx context.Context, c *change) error {
 	if head := j.tree.Head; head.Tree == c.Tree && j.tree.WithTrailer(head.Message) == head.Message {
 		message = head.Message // committed by an earlier try, as the hooks left it
 	}
-	work, message, err := j.tree.RunHooks(ctx, c.Work, message, func(ctx context.Context, site worktree.Site, argv []string, stdin string) error {
+	hooked, err := j.tree.RunHooks(ctx, c.Work, message, func(ctx context.Context, site worktree.Site, argv []string, stdin string) error {
 		j.say(PhaseCommit, "running the commit hooks")
 		_, err := j.caller().check(ctx, process{phase: PhaseCommit, site: site, argv: argv, stdin: stdin})
 		return err
 	})
+	j.noticeUndone(hooked.Left)
 	if err := errors.Join(j.checkHead(), err); err != nil {
 		return err
 	}
-	c.message = j.tree.WithTrailer(message)
+	work := hooked.Work
+	c.message = j.tree.WithTrailer(hooked.Message)
 	if work.Tree != c.Tree { // what hooks change is guarded like the agent's own edits
-		hooked, err := j.inspect(work)
+		changed, err := j.inspect(work)
 		if err != nil {
 			return err
 		}
-		if err := j.admit(hooked); err != nil {
+		if err := j.admit(changed); err != nil {
 			return err
 		}
 	}
@@ -90,6 +92,7 @@ func (j *job) enqueue(c change, arrived func()) error {
 		return err
 	}
 	j.completed = true
+	j.landings.Store(landing{j.target.Name, merge}, true)
 	j.say(PhaseDone, "landed on %s as %s", j.target.Name, merge.Short())
 	return nil
 }

@@ -12,10 +12,10 @@ import (
 
 // fitting lists the members that can do a task, in the order in which to try
 // them (SEL-001). A task that wants a review needs somebody else for that.
-func (r *Runner) fitting(task events.Task) ([]config.Member, error) {
+func (r *Runner) fitting(task events.Task, only string) ([]config.Member, error) {
 	members, err := r.installed(agent.Need{
 		Task: task.ID, Mode: config.Mode(task.Mode), Capabilities: task.Capabilities,
-		Proficiency: config.Proficiency(task.Proficiency), Member: r.Member,
+		Proficiency: config.Proficiency(task.Proficiency), Member: only,
 	})
 	if err != nil || !task.Review || task.Mode == events.ModeReview {
 		return members, err

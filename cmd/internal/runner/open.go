@@ -1,9 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"maps"
+	"slices"
+	"strings"
 
 	"sdj/events"
 	"sdj/gitcore"
@@ -29,10 +33,16 @@ func (j *job) finishEarlierLanding() (bool, error) {
 	if err != nil || merge == "" {
 		return false, err
 	}
+	if j.blocked != nil { // a person merged it, and may have gone on working
+		standing := worktree.Standing{ID: j.task.ID, Target: j.target.Name, Base: gitcore.OID(j.claim.Base)}
+		if more, err := j.worktrees.Unmerged(standing); err != nil || more.Reason != "" {
+			return false, err
+		}
+	}
 	if err := j.complete(merge, "found on "+j.target.Name); err != nil {
 		return false, err
 	}
-	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err == nil {
+	if j.tree, err = j.worktrees.Open(j.task.ID, tip, gitcore.OID(j.claim.Base)); err == nil {
 		j.cleanUp()
 	}
 	return true, nil
@@ -44,7 +54,7 @@ func (j *job) open() error {
 	if err != nil {
 		return err
 	}
-	if j.tree, err = j.worktrees.Open(j.task.ID, tip); err != nil {
+	if err := j.openCurrent(tip); err != nil {
 		return err
 	}
 	if err := j.recall(); err != nil {
@@ -69,11 +79,30 @@ func (j *job) open() error {
 	return nil
 }
 
-// recall reads how far the task had come, and makes up for what a runner would have done had it not been killed.
-func (j *job) recall() error {
+// openCurrent sets aside work that is not this task's as it stands: from before
+// another clone finished it, or of a task that had the same id.
+func (j *job) openCurrent(tip gitcore.Commit) (err error) {
+	if j.tree, err = j.worktrees.Open(j.task.ID, tip, gitcore.OID(j.claim.Base)); err != nil {
+		return err
+	}
 	if err := j.tree.Load(memoNote, &j.memo); err != nil {
 		return err
 	}
+	if j.memo.Claim == "" || slices.ContainsFunc(j.history.life, func(e events.Event) bool { return e.ID == j.memo.Claim }) {
+		j.memo.Claim = cmp.Or(j.memo.Claim, firstClaim(j.history.life).ID)
+		return nil
+	}
+	aside := j.task.ID + ".earlier-" + strings.ToLower(rand.Text()[:4])
+	j.tree, j.memo = nil, memo{}
+	if err := j.worktrees.Rename(j.task.ID, aside); err != nil {
+		return err
+	}
+	j.say(PhaseNotice, "work that was left under this id before is kept in %s", worktree.Dir(j.Repo, j.project, aside))
+	return j.openCurrent(tip)
+}
+
+// recall makes up for what a runner would have done had it not been killed.
+func (j *job) recall() error {
 	for _, pending := range j.memo.Pending {
 		j.attempt = max(j.attempt, pending.Result.Attempt)
 	}
@@ -90,7 +119,7 @@ func (j *job) recall() error {
 
 // startNewRound gives kept work fresh repairs and the newest target.
 func (j *job) startNewRound() error {
-	if j.entrance == claimed && len(j.history.results) == 0 && j.tree.Head.ID != j.tree.Base.ID {
+	if j.entrance == claimed && j.history.claims == 1 && j.tree.Head.ID != j.tree.Base.ID {
 		j.say(PhaseNotice, "branch %s was there already; its commits count as this task's work", j.tree.Branch)
 	}
 	j.memo.Edited, j.memo.StandsFor, j.memo.Repairs = j.memo.StandsFor == j.brief(), "", 0
@@ -112,10 +141,13 @@ func (j *job) mendFiles() error {
 	if err := j.tree.FinishInPlace(); err != nil {
 		return err
 	}
-	if j.entrance.withoutAgent() {
-		return j.tree.KeepAsIs()
-	}
-	return j.tree.Thaw()
+	return j.thaw()
+}
+
+func (j *job) thaw() error {
+	left, err := j.tree.Thaw(j.entrance.withoutAgent())
+	j.noticeUndone(left)
+	return err
 }
 
 func (j *job) catchUp(keepConflicts bool) error {

@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
 
+	"sdj/cmd/internal/config"
 	"sdj/cmd/internal/limit"
 	"sdj/events"
 	"sdj/gitcore"
@@ -202,7 +204,7 @@ func (p *round) staff(j *job) (can bool) {
 		return true
 	}
 	var err error
-	if j.members, err = p.fitting(j.task); err != nil { // a task or member that changed after the run began
+	if j.members, err = p.fitting(j.task, cmp.Or(p.Member, p.entrustedTo(j))); err != nil { // a task or member that changed after the run began
 		p.passed[j.task.ID], p.faults = true, append(p.faults, err)
 		return false
 	}
@@ -216,6 +218,20 @@ func (p *round) staff(j *job) (can bool) {
 		p.unstaffed[j.task.ID] = j.members
 	}
 	return can
+}
+
+// entrustedTo is the member who was named for a task marked human, and so keeps it (SEL-001).
+func (p *round) entrustedTo(j *job) string {
+	if !j.task.Human {
+		return ""
+	}
+	past, _ := p.tx.Events(j.task.ID) // readHistory reports a failure
+	for _, e := range slices.Backward(past) {
+		if member, found := p.Config.Members.Find(e.By); found && member.Type == config.Agent {
+			return member.Nickname
+		}
+	}
+	return ""
 }
 
 // take adds a job to the round and records the events by which it becomes ours.

@@ -122,7 +122,7 @@ func (r *Runner) Step(task events.Task) (Step, error) {
 	if task.Milestone {
 		return step, nil
 	}
-	members, err := r.fitting(task)
+	members, err := r.fitting(task, r.Member)
 	if err != nil {
 		return step, err
 	}

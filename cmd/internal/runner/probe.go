@@ -39,7 +39,7 @@ func NewProbe(repo *gitcore.Repo, project string, cfg *config.Config) (Probe, er
 
 // Fits says why no member could start a task, or returns nil.
 func (p Probe) Fits(task events.Task) error {
-	_, err := p.runner.fitting(task)
+	_, err := p.runner.fitting(task, "")
 	return err
 }
 

@@ -73,6 +73,9 @@ func (j *job) propose(ctx context.Context, c change) error {
 		if err != nil {
 			return err
 		}
+		if merge == "" {
+			return stop(events.BlockNoChanges, "the task's branch has nothing left to propose; close its pull request, if any, and cancel the task")
+		}
 		return j.complete(merge, "found on "+j.target.Name)
 	}
 	if onTarget, err := j.Repo.IsAncestor(j.tree.Base.ID, tip.ID); err != nil || !onTarget {

@@ -128,7 +128,7 @@ func (s *schedule) followOne(task proposed) error {
 	case merge != "":
 		return s.moveOn(task, events.Event{Type: events.EventComplete, MergeCommit: string(merge), Msg: fmt.Sprintf("%s was merged into %s as %s", task.url, task.Claim.Target, merge.Short())})
 	case task.pull.State == forge.Merged:
-		return fmt.Errorf("gh calls %s merged, but %s does not hold the merge, so %s still waits", task.url, task.Claim.Target, task.ID)
+		return fmt.Errorf("gh calls %s merged, but %s does not hold the merge, so %s still waits; in a shallow clone, use `git fetch --unshallow`", task.url, task.Claim.Target, task.ID)
 	case task.pull.State == forge.Closed:
 		return s.reblock(task, events.BlockReviewRejected)
 	case task.pull.State == forge.Open:

@@ -56,7 +56,7 @@ func (s *schedule) removeMerged(task events.Entry, pushed []gitcore.OID) error {
 		return err
 	}
 	defer lock.Close()
-	tree, err := s.worktrees.Open(task.ID, tip)
+	tree, err := s.worktrees.Open(task.ID, tip, "")
 	if err == nil {
 		err = s.removeIfPushed(tree, pushed)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -66,6 +67,29 @@ func (r *Runner) connect(ctx context.Context, task string) error {
 		return r.follow(fetched)
 	}
 	return nil
+}
+
+// checkSettingsCurrent stops a clone whose checks are older than the remote target's, since no landing updates its files.
+func (r *Runner) checkSettingsCurrent() error {
+	tip, err := r.worktrees.Target(r.followed).Tip()
+	if err != nil {
+		return err
+	}
+	head, err := r.Repo.Resolve("HEAD")
+	if err != nil || head == "" {
+		return err
+	}
+	fork, err := r.Repo.MergeBase(head, tip.ID)
+	if err != nil || fork == "" {
+		return err
+	}
+	then, thenErr := r.Repo.Resolve(string(fork) + ":" + config.DefaultsFile)
+	now, nowErr := r.Repo.Resolve(string(tip.ID) + ":" + config.DefaultsFile)
+	ours, _ := r.Repo.HashFile(filepath.Join(r.Config.Root, config.DefaultsFile)) // a missing file differs
+	if err := errors.Join(thenErr, nowErr); err != nil || now == "" || now == then || now == ours {
+		return err
+	}
+	return gitcore.Invalid("%s has changed on %s/%s, and work must not land under your older checks; pull first", config.DefaultsFile, r.remote.Name, r.followed)
 }
 
 func (r *Runner) claimOf(task string) (claim events.Claim) {

@@ -32,6 +32,9 @@ func followRename(repo *gitcore.Repo, project string, rename events.Rename) erro
 		return err
 	}
 	defer lock.Close()
+	if begun, err := manager.Kept(rename.To); err != nil || begun { // that runner was quicker, and has set the work aside
+		return err
+	}
 	_ = os.Rename(repo.StateDir(transcript.Name(project, rename.From)), repo.StateDir(transcript.Name(project, rename.To))) // there may be none
 	return manager.Rename(rename.From, rename.To)
 }

@@ -56,6 +56,7 @@ type Runner struct {
 	budget    budget
 	sandbox   *sandbox.Policy
 	denials   sync.Map // by task: advice on a write that its latest process was denied
+	landings  sync.Map // the set of landing values
 	programs  sync.Map // by nickname: why its program cannot start, or nil
 
 	defaultTarget string
@@ -149,6 +150,11 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 func (r *Runner) begin(ctx context.Context, target string) (end func() error, err error) {
 	if _, err := r.Repo.Identity(); err != nil {
 		return nil, err
+	}
+	if r.remote != nil {
+		if err := r.checkSettingsCurrent(); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.settleDeposits(); err != nil {
 		return nil, err

@@ -20,18 +20,6 @@ const pollEvery = 500 * time.Millisecond
 // reasons, such as a full disk, before the run starts no more.
 const maxFaults = 3
 
-// Summary is how a run ended.
-type Summary struct {
-	Run     string         `json:"run"`
-	Done    []string       `json:"done"`
-	Blocked []events.Entry `json:"blocked"`
-	// Unfinished is the named tasks that are neither done, cancelled nor blocked.
-	Unfinished []string    `json:"unfinished"`
-	Todo       int         `json:"todo"`
-	HeldUp     []string    `json:"held_up,omitempty"` // why tasks that were ready did not start
-	Cost       events.Bill `json:"cost"`
-}
-
 // schedule is the loop that starts jobs as slots and tasks become free.
 type schedule struct {
 	*Runner
@@ -232,22 +220,4 @@ func (s *schedule) dropWithdrawn() {
 		}
 		return nil
 	})
-}
-
-func (s *schedule) summarise(state *events.State) error {
-	for _, id := range s.scope.named {
-		if entry, _ := state.Entry(id); entry.State == events.Cancelled {
-			s.notice("%s is cancelled", id)
-		}
-	}
-	s.summary.Blocked = s.scope.entries(state, events.Blocked)
-	for _, entry := range s.scope.entries(state, events.Todo, events.Doing) {
-		if entry.State == events.Todo {
-			s.summary.Todo++
-		}
-		if slices.Contains(s.scope.named, entry.ID) {
-			s.summary.Unfinished = append(s.summary.Unfinished, entry.ID)
-		}
-	}
-	return nil
 }

@@ -78,6 +78,9 @@ func NextStep(id string, block events.Block) string {
 	if p, found := proposalIn(&block); found && block.Reason == events.BlockAwaitingApproval {
 		return "gh pr view --web " + p.url + "   # once it is merged, `git sdj run` goes on"
 	}
+	if isUnmarkedConflict(block) {
+		return "git sdj land " + id + "   # once you have looked at those files"
+	}
 	switch block.Reason {
 	case events.BlockProtectedPath:
 		return "git sdj handoff " + id

@@ -8,6 +8,7 @@ import (
 	"sdj/cmd/internal/config"
 	"sdj/events"
 	"sdj/gitcore"
+	"sdj/worktree"
 )
 
 // shareWork pushes unfinished work to the task's branch, for anyone to resume.
@@ -16,29 +17,27 @@ func (j *job) shareWork() {
 	if j.lease == nil || j.tree == nil {
 		return
 	}
-	if j.Config.Land == config.LandPR && j.tree.Shared() != "" {
-		return // it may be a pull request's branch, which only verified work may reach
-	}
 	if err := j.tryShareWork(); err != nil {
 		j.say(PhaseNotice, "the work stays on this machine only: %s", firstLine(err.Error()))
 	}
 }
 
 func (j *job) tryShareWork() error {
-	if err := j.tree.Thaw(); err != nil { // Git may have failed at it after a check
+	before, err := j.Repo.ReadCommit(string(j.tree.Shared()))
+	if err != nil || j.Config.Land == config.LandPR && before.ID != "" && !worktree.IsPortable(before) {
+		return err // it may be a pull request's branch, which only verified work may reach
+	}
+	if err := j.thaw(); err != nil { // Git may have failed at it after a check
 		return err
 	}
 	c, err := j.capture()
-	if err != nil || len(c.Changes) == 0 {
+	if err != nil || before.Tree == c.Tree || before.ID == "" && len(c.Changes) == 0 {
 		return err
 	}
 	if touched := append(c.protected, j.protected.Among(gitcore.Paths(c.Changes))...); len(touched) > 0 {
 		return protectedSetback(slices.Compact(touched))
 	}
 	if err := findSecrets(j.Repo, j.masker, c.Changes); err != nil {
-		return err
-	}
-	if before, err := j.Repo.ReadCommit(string(j.tree.Shared())); err != nil || before.Tree == c.Tree {
 		return err
 	}
 	commit, err := j.tree.Portable(context.WithoutCancel(j.ctx), c.Work)
@@ -82,17 +81,32 @@ func (j *job) absorbShared() error {
 	if err != nil || theirs == "" || theirs == j.tree.Shared() {
 		return err
 	}
-	// What a reopened task left there is the work that was taken back.
-	reopened := slices.ContainsFunc(j.history.notes, func(e events.Event) bool { return e.Type == events.EventReopen })
-	if !reopened || j.entrance != claimed {
+	if j.entrance == claimed && j.history.claims == 1 {
+		return stop(events.BlockGitState, "GIT-001: %s has a branch %s already, perhaps of another clone's task with this id; `git sdj sync` sorts that out, "+
+			"and `git sdj resume %s` builds on the branch", j.remote.Name, j.tree.Branch, j.task.ID)
+	}
+	if stale, err := j.takenBack(theirs); err != nil {
+		return err
+	} else if !stale {
 		if err := j.catchUp(true); err != nil {
 			return err
 		}
-		if err := j.tree.Absorb(theirs); err != nil {
+		if err := j.tree.Absorb(theirs, gitcore.OID(firstClaim(j.history.life).Base)); err != nil {
 			return err
 		}
 	}
 	return j.tree.SetShared(theirs)
+}
+
+// takenBack reports whether the remote's branch is left from before the task was reopened.
+func (j *job) takenBack(theirs gitcore.OID) (bool, error) {
+	if !slices.ContainsFunc(j.history.notes, func(e events.Event) bool { return e.Type == events.EventReopen }) {
+		return false, nil
+	}
+	base := gitcore.OID(firstClaim(j.history.life).Base)
+	landed, landedErr := j.Repo.Contains(base, j.history.undone)
+	newer, err := j.Repo.Contains(theirs, j.history.undone)
+	return !newer && (landed || j.entrance == claimed), errors.Join(landedErr, err)
 }
 
 // dropShared deletes the branch on the remote once its work has landed, unless somebody has added to it.

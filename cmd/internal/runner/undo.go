@@ -50,6 +50,9 @@ func (r *Runner) Undo(ctx context.Context, id, reason string, cascade bool) (und
 	} else if !errors.Is(err, errRehearsal) {
 		return undone, err
 	}
+	if err := u.followDeletedTargets(); err != nil {
+		return undone, err
+	}
 	task := u.entries[len(u.entries)-1]
 	end, err := r.begin(ctx, task.Claim.Target)
 	if err != nil {
@@ -94,7 +97,26 @@ func (u *undoing) choose(state *events.State, id string, cascade bool) error {
 		return gitcore.Refuse("STA-002", "other work builds on %s; add --cascade to take it back first, in this order: %s", task.ID, worktree.List(names))
 	}
 	u.entries = append(u.entries, task)
+	for i, entry := range u.entries {
+		past, pastErr := state.Events(entry.ID)
+		// A hand-off may be older than the last claim.
+		u.entries[i].Claim.Base, err = firstClaim(currentLife(past)).Base, errors.Join(err, pastErr)
+	}
 	return err
+}
+
+// followDeletedTargets looks on today's target for work whose own was merged and deleted.
+func (u *undoing) followDeletedTargets() error {
+	for i, entry := range u.entries {
+		if _, err := u.worktrees.Target(entry.Claim.Target).Tip(); entry.MergeCommit != "" && errors.Is(err, worktree.ErrNoTarget) {
+			target, err := u.DefaultTarget()
+			if err != nil {
+				return err
+			}
+			u.entries[i].Claim.Target = target.Name
+		}
+	}
+	return nil
 }
 
 func (u *undoing) record(tx *events.Tx, merge gitcore.OID) error {

@@ -77,10 +77,14 @@ func (j *job) runChecks(ctx context.Context, c *change) error {
 // preserve runs code in the worktree that has no business changing the work or HEAD.
 func (j *job) preserve(c change, run func() error) (worktree.Leftovers, error) {
 	left, err := j.tree.Preserve(c.Work, run)
-	if left.Was != "" {
+	j.noticeUndone(left)
+	return left, errors.Join(j.checkHead(), err)
+}
+
+func (j *job) noticeUndone(left worktree.Leftovers) {
+	if len(left.Undone) > 0 {
 		j.say(PhaseNotice, "put back what changed meanwhile: %s; if an edit there was yours, `git show %s:PATH` has it", worktree.List(left.Undone), left.Was.Short())
 	}
-	return left, errors.Join(j.checkHead(), err)
 }
 
 // couldSpareIntegration reports whether a pass here would be a pass of the very tree that lands.
