@@ -26,9 +26,13 @@ func TestScrubEnvDropsWhatGitCallsLocal(t *testing.T) {
 // GIT-003
 func TestALockIsRetriedAndNeverDeleted(t *testing.T) {
 	r := testrepo.New(t)
-	repo, lock := r.Open(), r.Path(".git/refs/heads/new.lock")
+	name := ".git/refs/heads/new.lock"
+	if gitcore.Exists(r.Path(".git/reftable")) {
+		name = ".git/reftable/tables.list.lock"
+	}
+	repo, lock := r.Open(), r.Path(name)
 	update := gitcore.RefUpdate{Name: "refs/heads/new", New: gitcore.OID(r.Git("rev-parse", "HEAD"))}
-	r.Write(".git/refs/heads/new.lock", "")
+	r.Write(name, "")
 	if err := repo.UpdateRefs(update); !gitcore.IsLocked(err) || !gitcore.Exists(lock) {
 		t.Fatalf("with a lock that stays: %v", err)
 	}

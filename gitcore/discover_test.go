@@ -13,6 +13,7 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	r := testrepo.New(t)
 	linked := filepath.Join(t.TempDir(), "linked")
 	r.Git("worktree", "add", "-b", "feature/x", linked)
+	r.Git("remote", "add", "up", "../elsewhere")
 	r.Git("symbolic-ref", "refs/remotes/up/HEAD", "refs/remotes/up/trunk")
 	r.Git("config", "core.hooksPath", "overridden")
 	r.Git("config", "include.path", "more")

@@ -50,6 +50,8 @@ func survives(t *testing.T, fault string, at int) (reached bool) {
 	}
 	env := append(testrepo.Env(filepath.Join(dir, "home")), "TMPDIR="+t.TempDir(),
 		"REAL_GIT="+realGit, "CALLS="+t.TempDir(), "FAULT="+fault, fmt.Sprint("FAULT_AT=", at))
+	// With a reftable it takes git to read HEAD, and a fault there rightly has the agent run again.
+	env = append(env, "GIT_DEFAULT_REF_FORMAT=files")
 	repo := testrepo.In(t, filepath.Join(dir, "repo"), env)
 	repo.Write("../bin/git", faultyGit)
 	repo.Write("../agent.sh", appendingAgent)

@@ -32,6 +32,9 @@ func pruneDuringChecks(t *testing.T, binary string) {
 // GIT-002: a task whose revert landed does not stay done when the ledger could not be written.
 func undoCutShort(t *testing.T, binary string) {
 	r := quietRound(t, binary, "")
+	if _, err := os.Stat(r.path("repo/.git/reftable")); err == nil {
+		t.Skip("a reftable has no lock for the ledger alone")
+	}
 	r.home.sdj("run")
 	lock := "repo/.git/" + ledgerRef + ".lock"
 	r.write(lock, "")

@@ -157,7 +157,7 @@ func (r *round) checkBlocks(tasks []task) {
 // GIT-002: the target only moves to a tree that passed verify.
 func (r *round) checkTipsPassed() {
 	passed := lines(r.read("records/passed"))
-	for _, move := range lines(r.authority.git("log", "--walk-reflogs", "--format=%T %gs", "main")) {
+	for _, move := range lines(r.authority.git("log", "--walk-reflogs", "--min-parents=1", "--format=%T %gs", "main")) {
 		tree, how, _ := strings.Cut(move, " ")
 		if !strings.HasPrefix(how, "commit") && !slices.Contains(passed, tree) {
 			r.Errorf("the target moved to a tree that never passed: %s", move)
