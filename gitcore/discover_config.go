@@ -11,8 +11,8 @@ import (
 	"github.com/go-git/gcfg/v2/token"
 )
 
-// maxIncludeDepth is Git's own limit.
-const maxIncludeDepth = 10
+// MaxIncludeDepth is Git's own limit.
+const MaxIncludeDepth = 10
 
 // HooksDir is where Git looks for hooks.
 func (l Location) HooksDir() string {
@@ -64,7 +64,7 @@ func scanConfig(name string, depth int) (config Config) {
 			config = append(config, ConfigEntry{Key: section + strings.ToLower(text), Value: "true", File: name})
 		case kind == token.STRING && len(config) > 0:
 			entry := &config[len(config)-1]
-			if entry.Value = unquoteConfig(text); entry.Key == "include.path" && depth < maxIncludeDepth {
+			if entry.Value = unquoteConfig(text); entry.Key == "include.path" && depth < MaxIncludeDepth {
 				config = append(config, scanConfig(configPath(filepath.Dir(name), entry.Value), depth+1)...)
 			}
 		}

@@ -160,17 +160,15 @@ func (m Remote) rejection(porcelain, stderr string) *RejectedError {
 	if rejected.Reasons == nil {
 		return nil
 	}
-	// A server gives the other refs of an atomic push a reason that only points at the first.
-	causes := slices.DeleteFunc(slices.Clone(rejected.Reasons), func(reason string) bool {
-		return containsAny(reason, "atomic transaction failed", "atomic push fail")
-	})
-	rejected.Stale = !slices.ContainsFunc(causes, func(cause string) bool {
-		return !containsAny(cause, "fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref",
-			"failed to lock", "incorrect old value", "reference already exists", "reference does not exist",
-			"unpacker error") &&
-			!strings.Contains(stderr, "cannot lock ref")
-	})
+	rejected.Stale = strings.Contains(stderr, "cannot lock ref") || !slices.ContainsFunc(rejected.Reasons, isServersRule)
 	return rejected
+}
+
+// isServersRule is false for a lost race, a broken transfer, and a ref that only failed along with another of an atomic push.
+func isServersRule(reason string) bool {
+	return !containsAny(reason, "fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref",
+		"failed to lock", "incorrect old value", "reference already exists", "reference does not exist",
+		"unpacker error", "atomic transaction failed", "atomic push fail")
 }
 
 // PushLFS uploads the large files of a commit, which the pre-push hook that Push skips would have done.

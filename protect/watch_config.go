@@ -16,9 +16,6 @@ import (
 	"sdj/gitcore"
 )
 
-// maxIncludeDepth is Git's own limit.
-const maxIncludeDepth = 10
-
 // A configFile is watched even while it is missing or its condition is false.
 type configFile struct {
 	name       string
@@ -38,7 +35,7 @@ type parsedConfig struct {
 }
 
 func (w *Watch) addConfig(name string, depth int) error {
-	if depth > maxIncludeDepth || slices.ContainsFunc(w.configs, func(f *configFile) bool { return f.name == name }) {
+	if depth > gitcore.MaxIncludeDepth || slices.ContainsFunc(w.configs, func(f *configFile) bool { return f.name == name }) {
 		return nil
 	}
 	original, err := parseConfig(name)

@@ -85,7 +85,7 @@ func (f frame) expand(s *splitter, parts []syntax.WordPart) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			f.spend(len(part.Value))
-			text := unescape(part.Value, "")
+			text := Unescape(part.Value, "")
 			if i == 0 && strings.HasPrefix(part.Value, "~") {
 				text = f.tilde(text)
 			}
@@ -100,7 +100,7 @@ func (f frame) expand(s *splitter, parts []syntax.WordPart) {
 				s.quoted(part.Value)
 			}
 		case *syntax.DblQuoted:
-			f.expandQuoted(s, part.Parts, "$`\"\\")
+			f.expandQuoted(s, part.Parts, EscapableInQuotes)
 		default:
 			s.unquoted(strings.Join(f.substitute(part), " "))
 		}
@@ -114,7 +114,7 @@ func (f frame) expandQuoted(s *splitter, parts []syntax.WordPart, escapable stri
 	for _, part := range parts {
 		if lit, ok := part.(*syntax.Lit); ok {
 			f.spend(len(lit.Value))
-			s.quoted(unescape(lit.Value, escapable))
+			s.quoted(Unescape(lit.Value, escapable))
 			continue
 		}
 		for i, value := range f.substitute(part) {
@@ -141,8 +141,11 @@ func (f frame) heredoc(r *syntax.Redirect) string {
 	return strings.Join(s.fields, " ")
 }
 
-// unescape drops the backslash before the escapable characters, or before all if there are none.
-func unescape(text, escapable string) string {
+// EscapableInQuotes are the characters that take a backslash between double quotes.
+const EscapableInQuotes = "$`\"\\"
+
+// Unescape drops the backslash before the escapable characters, or before all if there are none.
+func Unescape(text, escapable string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sdj/gitcore"
 	"sdj/hooks/shell/argv"
 )
 
@@ -174,7 +175,7 @@ func (f frame) exportAssignments(words []string) []string {
 func Quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		quoted[i] = gitcore.ShellWord(word)
 	}
 	return strings.Join(quoted, " ")
 }

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"strings"
-
-	"sdj/cmd/internal/forge"
 	"sdj/cmd/internal/runner"
 	"sdj/cmd/internal/view"
 	"sdj/events"
@@ -40,33 +37,10 @@ func withdraw(app *App, e events.Event) error {
 		}
 		return tx.Append(e)
 	})
-	if url := openPullRequest(past); url != "" && err == nil && e.Type != events.EventBlock {
+	if url := runner.OpenPullRequest(past); url != "" && err == nil && e.Type != events.EventBlock {
 		app.Warn("the task's pull request stays open, and can still be merged; to close it, run `gh pr close %s`", url)
 	}
 	return err
-}
-
-// openPullRequest is the address of the pull request that a task's runs last saw open, or "".
-func openPullRequest(past []events.Event) (url string) {
-	for _, e := range past {
-		switch {
-		case e.Type == events.EventComplete:
-			url = ""
-		case e.Block == nil:
-		case e.Block.Reason == events.BlockAwaitingApproval && pullRequestIn(e.Block) != "":
-			url = pullRequestIn(e.Block)
-		case e.Block.Reason == events.BlockReviewRejected && pullRequestIn(e.Block) == url:
-			url = ""
-		}
-	}
-	return url
-}
-
-func pullRequestIn(block *events.Block) string {
-	if first, _, _ := strings.Cut(block.Detail, " "); forge.IsURL(first) {
-		return first
-	}
-	return ""
 }
 
 // recordWith is record for a command that has more to check in the transaction.

@@ -14,6 +14,8 @@ import (
 	"sdj/gitcore"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sdj/hooks/shell"
 )
 
 // Command is a program and its arguments. It is started without a shell.
@@ -89,26 +91,26 @@ func (c *Command) UnmarshalText(text []byte) error {
 	}
 	words := make([]string, len(call.Args)-1)
 	for i, arg := range call.Args[1:] {
-		if words[i], err = unquote(arg.Parts, false); err != nil {
+		if words[i], err = unquote(arg.Parts, ""); err != nil {
 			return err
 		}
 	}
 	return c.UnmarshalList(words)
 }
 
-func unquote(parts []syntax.WordPart, quoted bool) (string, error) {
+func unquote(parts []syntax.WordPart, escapable string) (string, error) {
 	var word strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			word.WriteString(unescape(part.Value, quoted))
+			word.WriteString(shell.Unescape(part.Value, escapable))
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				return "", errExpansion
 			}
 			word.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			inner, err := unquote(part.Parts, true)
+			inner, err := unquote(part.Parts, shell.EscapableInQuotes)
 			if err != nil {
 				return "", err
 			}
@@ -118,18 +120,6 @@ func unquote(parts []syntax.WordPart, quoted bool) (string, error) {
 		}
 	}
 	return word.String(), nil
-}
-
-// unescape drops backslashes; between double quotes only four characters take one.
-func unescape(text string, quoted bool) string {
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("\"\\$`", text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
 }
 
 // refuseJoinedCommands finds commands on lines of their own without their dashes.

@@ -13,9 +13,10 @@ import (
 )
 
 // ProtectedPaths is the fixed list with what this checkout adds (SEC-002).
-func (d *Defaults) ProtectedPaths(at gitcore.Location, hooksDir string) (*protect.Paths, error) {
+// The scripts of the other commands are protected like those of the checks.
+func (d *Defaults) ProtectedPaths(at gitcore.Location, hooksDir string, others ...Command) (*protect.Paths, error) {
 	options := protect.PathOptions{Extra: d.ProtectGlobs(), Root: at.Root}
-	for _, command := range slices.Concat(d.Setup, d.Verify, []Command{d.Notify}) {
+	for _, command := range slices.Concat(d.Setup, d.Verify, []Command{d.Notify}, others) {
 		options.Commands = append(options.Commands, command)
 	}
 	if relative, err := filepath.Rel(at.Root, hooksDir); err == nil && !strings.HasPrefix(hooksDir, at.CommonDir+"/") {

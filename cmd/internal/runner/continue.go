@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,17 +27,15 @@ func (r *Runner) Approve(ctx context.Context, id string) (Summary, error) {
 }
 
 func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note string) (Summary, error) {
-	seen, err := r.Repo.Refs("refs/remotes/*/" + worktree.Branch(r.project, id))
-	if err := cmp.Or(err, r.connect(ctx, id)); err != nil {
+	connect := r.connect
+	if how == approved {
+		connect = r.connectToApprove
+	}
+	if err := connect(ctx, id); err != nil {
 		return Summary{}, err
 	}
-	if how == approved {
-		if err := r.checkSeen(id, seen); err != nil {
-			return Summary{}, err
-		}
-	}
 	var entry events.Entry
-	err = r.Ledger.View(func(state *events.State) (err error) {
+	err := r.Ledger.View(func(state *events.State) (err error) {
 		if entry, err = state.Entry(id); err != nil {
 			return err
 		}
@@ -56,8 +53,10 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 	if _, err := target.Tip(); err != nil {
 		return Summary{}, err
 	}
-	if kept, err := r.worktrees.Kept(entry.ID); err == nil && !kept && how == resumed && r.madeElsewhere(entry.Claim) {
-		r.notice("%s starts afresh: its work so far stays in the clone that ran it", entry.ID)
+	if how == resumed && r.madeElsewhere(entry.Claim) {
+		if kept, err := r.worktrees.Kept(entry.ID); err == nil && !kept {
+			r.notice("%s starts afresh: its work so far stays in the clone that ran it", entry.ID)
+		}
 	}
 	s := &schedule{Runner: r, scope: scope{named: []string{entry.ID}, allowed: map[string]bool{entry.ID: true}}}
 	hand := &byHand{id: entry.ID, how: how, target: target.Name, note: note}
@@ -65,8 +64,15 @@ func (r *Runner) continueTask(ctx context.Context, id string, how entrance, note
 	return s.run(ctx, target)
 }
 
-// checkSeen keeps an approval from covering what was pushed after the last fetch, which `diff` cannot have shown.
-func (r *Runner) checkSeen(id string, before []gitcore.Ref) error {
+// connectToApprove keeps an approval from covering what was pushed after the last fetch, which `diff` cannot have shown.
+func (r *Runner) connectToApprove(ctx context.Context, id string) error {
+	before, err := r.Repo.Refs("refs/remotes/*/" + worktree.Branch(r.project, id))
+	if err != nil {
+		return err
+	}
+	if err := r.connect(ctx, id); err != nil {
+		return err
+	}
 	now, err := r.worktrees.SharedTip(id)
 	if err != nil || now == "" || len(before) == 0 || slices.ContainsFunc(before, func(ref gitcore.Ref) bool { return ref.ID == now }) {
 		return err
@@ -164,19 +170,30 @@ func (r *Runner) checkContinuable(state *events.State, entry events.Entry, how e
 	if h := holder(entry.Claim.Run); entry.State == events.Doing && h.leased() && !r.madeHere(entry.Claim.Run) {
 		return gitcore.Refuse("STA-001", "another worker holds %s; a run takes it over once its lease has expired", entry.ID)
 	}
+	if !how.withoutAgent() {
+		return nil
+	}
+	return r.checkLandable(state, entry, how)
+}
+
+// checkLandable refuses a land or an approve that has nothing to work on.
+func (r *Runner) checkLandable(state *events.State, entry events.Entry, how entrance) error {
 	task, err := state.Task(entry.ID)
-	if workless := task.Milestone || task.Mode == events.ModeReview; err != nil || workless && how != landedByHand {
+	if err != nil {
 		return err
-	} else if workless {
+	}
+	if task.Milestone || task.Mode == events.ModeReview {
+		if how == approved {
+			return nil
+		}
 		return gitcore.Refuse("GIT-002", "%s is a milestone or a review, and lands nothing; go on with `git sdj resume %[1]s`, "+
 			"or first make it an ordinary task with `git sdj edit %[1]s --mode edit --no-milestone`", entry.ID)
 	}
-	kept, err := r.worktrees.Kept(entry.ID)
-	if err == nil && !kept && how != resumed && r.madeElsewhere(entry.Claim) {
+	if kept, err := r.worktrees.Kept(entry.ID); err != nil || kept {
+		return err
+	}
+	if r.madeElsewhere(entry.Claim) {
 		return gitcore.Refuse("GIT-002", "the work of %s is in the clone that ran it; go on there, or start afresh here with `git sdj resume %[1]s`", entry.ID)
 	}
-	if err == nil && !kept && how != resumed {
-		return gitcore.Refuse("GIT-002", "%s has no branch or worktree to land; start an agent on it with `git sdj resume %[1]s`", entry.ID)
-	}
-	return err
+	return gitcore.Refuse("GIT-002", "%s has no branch or worktree to land; start an agent on it with `git sdj resume %[1]s`", entry.ID)
 }

@@ -55,11 +55,7 @@ func (j *job) checkNeed(need events.Entry) error {
 	if _, known := j.landings.Load(landing{j.target.Name, merge}); known {
 		return nil
 	}
-	tip, err := j.tipWith(merge)
-	if err != nil {
-		return err
-	}
-	if has, err := j.worktrees.Has(need.ID, merge, gitcore.OID(need.Claim.Base), tip); err != nil {
+	if has, err := j.targetHas(need); err != nil {
 		return err
 	} else if !has {
 		return stop(events.BlockGitState, "GIT-002: it needs %s, whose landing %s is not on %s; pull, push or merge that first. `git sdj resume %s` goes on either way",
@@ -69,17 +65,23 @@ func (j *job) checkNeed(need events.Entry) error {
 	return nil
 }
 
-// tipWith fetches again if the ledger has come ahead of the target, as one fetch in the middle of a push can see them.
-func (j *job) tipWith(merge gitcore.OID) (gitcore.Commit, error) {
+// targetHas fetches again if the ledger has come ahead of the target, as one fetch in the middle of a push can see them.
+func (j *job) targetHas(need events.Entry) (bool, error) {
+	merge := gitcore.OID(need.MergeCommit)
 	tip, err := j.target.Tip()
-	if err != nil || j.remote == nil {
-		return tip, err
+	if err != nil {
+		return false, err
 	}
-	if there, err := j.Repo.Contains(tip.ID, merge); err != nil || there {
-		return tip, err
+	if j.remote != nil {
+		if there, err := j.Repo.Contains(tip.ID, merge); err != nil || there {
+			return there, err
+		}
+		if err := j.fetch(); err != nil {
+			return false, err
+		}
+		if tip, err = j.target.Tip(); err != nil {
+			return false, err
+		}
 	}
-	if err := j.fetch(); err != nil {
-		return tip, err
-	}
-	return j.target.Tip()
+	return j.worktrees.Has(need.ID, merge, gitcore.OID(need.Claim.Base), tip)
 }

@@ -42,6 +42,19 @@ func proposalIn(block *events.Block) (p proposal, found bool) {
 	return p, forge.IsURL(url) && p.head.Valid() && p.block(block.Reason).Detail == block.Detail
 }
 
+// OpenPullRequest is the address of the pull request that a task's runs last saw open, or "".
+func OpenPullRequest(past []events.Event) (url string) {
+	for _, e := range past {
+		switch p, found := proposalIn(e.Block); {
+		case found && e.Block.Reason == events.BlockAwaitingApproval:
+			url = p.url
+		case found && p.url == url, e.Type == events.EventComplete:
+			url = ""
+		}
+	}
+	return url
+}
+
 // checkForge keeps a run that could open no pull request from claiming anything.
 func (r *Runner) checkForge(ctx context.Context) error {
 	if r.Config.Land != config.LandPR {

@@ -133,17 +133,18 @@ func ProtectedPaths(repo *gitcore.Repo, cfg *config.Config) (*protect.Paths, err
 	if err != nil {
 		return nil, err
 	}
-	defaults := cfg.Defaults
-	for _, driver := range settings.Drivers() { // Git runs these unconfined, so their scripts count like a check's
-		defaults.Verify = append(slices.Clip(defaults.Verify), config.Command{"sh", "-c", driver})
+	var programs []config.Command
+	for _, driver := range settings.Drivers() { // Git runs these unconfined
+		programs = append(programs, config.Command{"sh", "-c", driver})
 	}
 	for _, member := range cfg.Members { // a later run would start the changed agent or reviewer
 		if len(member.Command) > 0 && !slices.Contains(member.Command, "-c") {
-			defaults.Verify = append(slices.Clip(defaults.Verify), member.Command)
+			programs = append(programs, member.Command)
 		}
 	}
+	defaults := cfg.Defaults
 	defaults.Protect = append(slices.Clip(defaults.Protect), config.Glob(config.LoadGuard(cfg.Root).RulesFile))
-	return defaults.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir)
+	return defaults.ProtectedPaths(gitcore.Location{Root: repo.Root, CommonDir: repo.CommonDir}, hooksDir, programs...)
 }
 
 // begin takes the GIT-004 baseline. The returned function ends the run.
